@@ -1,0 +1,49 @@
+"""One request and what came of it."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from typing import Final, Literal
+
+from netcensus.tables import NetworkError
+
+MAX_BODY: Final = 32_000_000
+
+Headers = dict[str, list[str]]  # By lower-case name. Values are the bytes sent, read as Latin-1.
+
+# whole: all of it was read. skipped: HEAD, or it was not wanted. too_large: it passed the limit.
+# cut: the connection ended or the time ran out first. undecodable: its content coding was false or broken.
+BodyState = Literal["whole", "skipped", "too_large", "cut", "undecodable"]
+
+
+@dataclass(slots=True)
+class Order:
+    url: str  # Serialised. Its path and query are sent exactly as they stand.
+    address: str  # The only address that is connected to.
+    method: str = "GET"
+    headers: Sequence[tuple[str, str]] = ()  # Host and Content-Length are added, and Accept-Encoding if absent.
+    body: bytes = b""
+    timeout: float = 60  # For the whole exchange, less the time that the throttle held it.
+    max_body: int = MAX_BODY  # Decoded bytes.
+    wants_body: Callable[[int, Headers], bool] | None = None  # Asked with the status and headers.
+    keep_alive: bool = True
+
+
+@dataclass(slots=True)
+class Exchange:
+    """`status` is None exactly when no response arrived, and then `error` says why."""
+
+    started_at: float  # Seconds since 1970.
+    seconds: float = 0.0
+    received: int = 0  # Bytes of the response, with its headers and before decoding.
+    status: int | None = None
+    http_version: str | None = None
+    headers: Headers = field(default_factory=dict)
+    body: bytes = b""  # Decoded, as far as it was read. As received, where `undecodable` from the start.
+    body_state: BodyState = "skipped"
+    error: NetworkError | None = None  # Also set where a body was cut.
+    tls_fault: str | None = None
+    stale: bool = False  # A connection that had been idle closed without a byte of answer: not the site's fault.
+
+    def header(self, name: str) -> str | None:
+        values = self.headers.get(name)
+        return values[0] if values else None

@@ -1,0 +1,107 @@
+"""The tables of a census: every column once, with its type and meaning.
+
+Stores, snapshots and exports are all made from these lists, so a new column is one line here.
+A row is a dict. An unknown value is None or absent, never 0 or "".
+"""
+
+from typing import Any, Final, Literal, NamedTuple, get_args
+
+Row = dict[str, Any]
+
+Outcome = Literal[
+    "ok",
+    "redirect",
+    "http_error",
+    "network_error",
+    "robots_excluded",
+    "trap",
+    "limit",
+    "refused_address",
+    "opted_out",
+    "pending",
+]
+OUTCOMES: Final[tuple[Outcome, ...]] = get_args(Outcome)
+NetworkError = Literal["dns", "refused", "no_route", "timeout", "tls", "interrupted", "read", "socket"]
+DnsStatus = Literal["nxdomain", "no_address", "no_answer"]
+DateClass = Literal["valid", "missing", "unparseable", "generated", "future", "implausible"]
+
+
+class Column(NamedTuple):
+    """In a row, a `date` is whole seconds since 1970, a `time` is seconds with a fraction, `texts` is a list."""
+
+    name: str
+    type: Literal["text", "integer", "real", "boolean", "date", "time", "texts"]
+    meaning: str
+
+
+RESOURCES: Final = (
+    Column("url", "text", "The WHATWG serialisation, less fragment, credentials and session ids."),
+    Column("host", "text", "The host name, in lower case and punycode, without a port."),
+    Column("depth", "integer", "Links from a seed, on the path by which it was first found."),
+    Column("stratum", "text", "`surface` for the plain crawl."),
+    Column("outcome", "text", "What became of the URL. Every discovered URL has exactly one."),
+    Column("reason", "text", "Which rule gave the outcome, where no response did."),
+    Column("status", "integer", "The HTTP status of the deciding response."),
+    Column("method", "text", "The method of the deciding request."),
+    Column("redirect_to", "text", "Where a redirect leads, in the form of `url`."),
+    Column("error", "text", "The kind of a `network_error`."),
+    Column("dns_status", "text", "For the error `dns`: `nxdomain`, `no_address` or `no_answer`."),
+    Column("attempts", "integer", "Tries that failed before the deciding one."),
+    Column("discovered_at", "time", "When the URL was first seeded or referenced."),
+    Column("settled_at", "time", "When it got its outcome."),
+    Column("mime", "text", "The declared `type/subtype`, in lower case."),
+    Column("charset", "text", "The WHATWG name of the encoding that the body was read in, in lower case."),
+    Column("size", "integer", "Bytes of the whole body, without content coding."),
+    Column("digest", "text", "XXH3-128 of the whole decoded body, in hexadecimal, where all of it was read."),
+    Column("etag", "text", "The ETag header, as sent."),
+    Column("text_fingerprint", "text", "A 64-bit similarity hash of a page's visible text, in hexadecimal."),
+    Column("last_modified", "date", "The Last-Modified date, where `date_class` is `valid`."),
+    Column("last_modified_header", "text", "The Last-Modified header, as sent."),
+    Column("date_class", "text", "`valid`, `missing`, `unparseable`, `generated`, `future` or `implausible`."),
+    Column("tls_fault", "text", "What was wrong with the certificate or the TLS version."),
+    Column("title", "text", "The first HTML `title`, with its white space collapsed."),
+    Column("html_version", "text", "The version that the doctype states, such as `5` or `4.01`."),
+    Column("generator", "text", "The content of the page's generator meta tag."),
+    Column("description", "text", "The content of the page's description meta tag."),
+    Column("has_title", "boolean", "The page has a title that is not blank."),
+    Column("has_author", "boolean", "The page has an author meta tag that is not blank."),
+    Column("has_description", "boolean", "The page has a description meta tag that is not blank."),
+    Column("has_generator", "boolean", "The page has a generator meta tag that is not blank."),
+    Column("has_forms", "boolean", "The page has a `form`."),
+    Column("has_applets", "boolean", "The page has an `applet`."),
+    Column("has_scripts", "boolean", "The page has a `script`."),
+    Column("has_tables", "boolean", "The page has a `table`."),
+    Column("has_frames", "boolean", "The page has a `frame` or an `iframe`."),
+    Column("has_images", "boolean", "The page has an `img`."),
+)
+
+LINKS: Final = (
+    Column("source", "text", "The URL that refers."),
+    Column("target", "text", "The URL referred to, in or out of scope, of any scheme."),
+    Column("kind", "text", "`navigation`, `embed` or `redirect`."),
+)
+
+TRANSACTIONS: Final = (
+    Column("url", "text", "The URL requested."),
+    Column("host", "text", "Its host name."),
+    Column("method", "text", "The HTTP method."),
+    Column("status", "integer", "The HTTP status, if one arrived."),
+    Column("error", "text", "The kind of network error, if there was one."),
+    Column("address", "text", "The IP address connected to."),
+    Column("started_at", "time", "When the request began."),
+    Column("seconds", "real", "How long it took, to the end of the response."),
+    Column("bytes", "integer", "Bytes received, with headers and before any decoding."),
+)
+
+HOSTS: Final = (
+    Column("host", "text", "The host name."),
+    Column("domain", "text", "Its registered domain, by the Public Suffix List."),
+    Column("addresses", "texts", "The IP addresses that the name resolved to."),
+    Column("dns_status", "text", "Why it has no address: `nxdomain`, `no_address` or `no_answer`."),
+    Column("server", "text", "The Server header, as sent."),
+    Column("software", "text", "The first product of that header, such as `Apache`, `nginx` or `Microsoft`."),
+    Column("os", "text", "The operating system, where that header tells."),
+    Column("http_version", "text", "The version that it answered in: `1.0` or `1.1`."),
+)
+
+TABLES: Final = {"resources": RESOURCES, "links": LINKS, "transactions": TRANSACTIONS, "hosts": HOSTS}
