@@ -1,0 +1,76 @@
+"""Name the faults of the certificates that a server sent. Missing intermediates are not fetched."""
+
+import functools
+import ipaddress
+import warnings
+from datetime import datetime
+from typing import Final, NamedTuple
+
+import certifi
+from cryptography import x509
+from OpenSSL import crypto
+from service_identity.cryptography import verify_certificate_hostname, verify_certificate_ip_address
+
+_NO_CHECK_TIME: Final = 0x200000  # OpenSSL's flag. Dates are judged apart, so that `expired` is not `untrusted` too.
+
+
+class _Findings(NamedTuple):
+    valid_from: datetime
+    valid_until: datetime
+    lasting_faults: tuple[str, ...]
+
+
+def chain_faults(chain: tuple[bytes, ...], host: str, now: datetime, *, roots: str | None = None) -> list[str]:
+    """`chain` is in DER, the server's own certificate first. `roots` is a PEM file, by default certifi's."""
+    findings = _examine(chain, host, roots)
+    if findings is None:
+        return ["untrusted"]
+    dates = {"expired": now > findings.valid_until, "not_yet_valid": now < findings.valid_from}
+    return [fault for fault, found in dates.items() if found] + list(findings.lasting_faults)
+
+
+@functools.lru_cache(maxsize=1024)
+def _examine(chain: tuple[bytes, ...], host: str, roots: str | None) -> _Findings | None:
+    """None where the certificates cannot be read."""
+    store = _store(roots)
+    try:
+        with warnings.catch_warnings(action="ignore"):  # Such as for a negative serial number.
+            leaf, *others = (crypto.load_certificate(crypto.FILETYPE_ASN1, der) for der in chain)
+            own = leaf.to_cryptography()
+            faults = []
+            try:
+                verified = crypto.X509StoreContext(store, leaf, others).get_verified_chain()
+                path = [certificate.to_cryptography() for certificate in verified]
+            except crypto.X509StoreContextError:
+                path = [own]
+                faults.append("self_signed" if own.issuer == own.subject else "untrusted")
+            if not _covers(own, host):
+                faults.append("wrong_host")
+            return _Findings(
+                max(certificate.not_valid_before_utc for certificate in path),
+                min(certificate.not_valid_after_utc for certificate in path),
+                tuple(faults),
+            )
+    except Exception:  # Malformed certificates raise errors of many unrelated classes.
+        return None
+
+
+def _covers(certificate: x509.Certificate, host: str) -> bool:
+    try:
+        ipaddress.ip_address(host)
+        verify = verify_certificate_ip_address
+    except ValueError:
+        verify = verify_certificate_hostname  # type: ignore[assignment]
+    try:
+        verify(certificate, host)
+    except Exception:  # A mismatch, no names at all, or names that cannot be read.
+        return False
+    return True
+
+
+@functools.cache
+def _store(roots: str | None) -> crypto.X509Store:
+    store = crypto.X509Store()
+    store.load_locations(roots or certifi.where())
+    store.set_flags(_NO_CHECK_TIME)
+    return store

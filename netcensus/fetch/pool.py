@@ -1,0 +1,105 @@
+"""Connections, and the pool where they wait between requests."""
+
+import asyncio
+from collections import OrderedDict
+from typing import Protocol, cast
+
+from netcensus.fetch.request import Endpoint
+from netcensus.fetch.tls import handshake_fault
+
+
+class User(Protocol):
+    def connected(self, connection: "Connection") -> None: ...
+
+    def received(self, data: bytes) -> None: ...
+
+    def disconnected(self, error: Exception | None) -> None: ...
+
+
+class Connection(asyncio.Protocol):
+    """Passes events to its user. While it has none, any event ends it, so that leftovers reach no later request."""
+
+    transport: asyncio.Transport
+
+    def __init__(self, endpoint: Endpoint, pool: "Pool", user: User) -> None:
+        self.endpoint = endpoint
+        self.user: User | None = user
+        self.tls_fault: str | None = None
+        self._pool = pool
+
+    def connection_made(self, transport: asyncio.BaseTransport) -> None:
+        self.transport = cast(asyncio.Transport, transport)
+        if session := transport.get_extra_info("ssl_object"):
+            self.tls_fault = handshake_fault(session, self.endpoint.host.rstrip("."))
+        if self.user:
+            self.user.connected(self)
+
+    def data_received(self, data: bytes) -> None:
+        if self.user:
+            self.user.received(data)
+        else:
+            self.close()
+
+    def eof_received(self) -> None:
+        self.connection_lost(None)
+
+    def connection_lost(self, exc: Exception | None) -> None:
+        if self.user:
+            self.user.disconnected(exc)
+        self._pool.forget(self)
+
+    def close(self) -> None:
+        self.user = None
+        self._pool.forget(self)
+        self.transport.abort()  # close() would wait for the server's half of a TLS farewell.
+
+
+class Pool:
+    """Holds at most `size` idle connections, each for at most `seconds`. The oldest goes first."""
+
+    def __init__(self, size: int, seconds: float) -> None:
+        self._size = size
+        self._seconds = seconds
+        self._expiries: OrderedDict[Connection, float] = OrderedDict()
+        self._by_endpoint: dict[Endpoint, list[Connection]] = {}
+        self._sweep_timer: asyncio.TimerHandle | None = None
+
+    def take(self, endpoint: Endpoint) -> Connection | None:
+        while idle := self._by_endpoint.get(endpoint):
+            connection = idle[-1]
+            self.forget(connection)
+            if not connection.transport.is_closing():
+                return connection
+        return None
+
+    def put(self, connection: Connection, loop: asyncio.AbstractEventLoop) -> None:
+        connection.user = None
+        self._expiries[connection] = loop.time() + self._seconds
+        self._by_endpoint.setdefault(connection.endpoint, []).append(connection)
+        if len(self._expiries) > self._size:
+            next(iter(self._expiries)).close()
+        if self._sweep_timer is None:
+            self._sweep_timer = loop.call_later(self._seconds, self._sweep, loop)
+
+    def forget(self, connection: Connection) -> None:
+        if self._expiries.pop(connection, None) is not None:
+            idle = self._by_endpoint[connection.endpoint]
+            idle.remove(connection)
+            if not idle:
+                del self._by_endpoint[connection.endpoint]
+
+    def close(self) -> None:
+        for connection in list(self._expiries):
+            connection.close()
+        if self._sweep_timer:
+            self._sweep_timer.cancel()
+            self._sweep_timer = None
+
+    def _sweep(self, loop: asyncio.AbstractEventLoop) -> None:
+        self._sweep_timer = None
+        while self._expiries:
+            connection, expiry = next(iter(self._expiries.items()))
+            if expiry > loop.time():
+                self._sweep_timer = loop.call_at(expiry, self._sweep, loop)
+                return
+            connection.close()

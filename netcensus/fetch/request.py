@@ -1,0 +1,60 @@
+"""Turn an order into bytes. Nothing in a URL or a header can start a line of its own."""
+
+import re
+from typing import Final, NamedTuple
+from urllib.parse import quote
+
+from netcensus.fetch.body import ACCEPT_ENCODING
+from netcensus.fetch.exchange import Order
+
+_URL: Final = re.compile(
+    r"(https?)://(?:[^/?#]*@)?((\[[0-9a-fA-F:.]+\]|[^\0- /?#:\x7f]+)(?::(\d{1,5}))?)(?=[/?#]|\Z)([^#]*)"
+)
+_TOKEN: Final = re.compile(r"[!#$%&'*+.^_`|~0-9A-Za-z-]+")
+_UNSENDABLE_IN_TARGET: Final = re.compile(r"[^!-~]+")
+_CONTROL: Final = re.compile(r"[\0-\x08\n-\x1f\x7f]")
+_BEYOND_LATIN_1: Final = re.compile(r"[^\0-\xff]")
+_FRAMING_HEADERS: Final = frozenset({"host", "content-length", "transfer-encoding"})
+
+
+class Endpoint(NamedTuple):
+    """Requests share a connection only if all of this is equal."""
+
+    scheme: str
+    host: str
+    port: int
+    address: str
+
+
+def _header_value(value: str) -> str:
+    if value.isascii() and value.isprintable():
+        return value
+    if _BEYOND_LATIN_1.search(value):
+        value = value.encode(errors="replace").decode("latin-1")
+    return _CONTROL.sub(" ", value)
+
+
+def compose(order: Order) -> tuple[Endpoint, bytes]:
+    """Raise ValueError if the URL or the method cannot be sent. A header with an impossible name is left out."""
+    url = _URL.match(order.url)
+    if not url or int(url[4] or 0) > 0xFFFF or not _TOKEN.fullmatch(order.method):
+        raise ValueError(f"not an HTTP request: {order.method!r} {order.url!r}")
+    scheme, authority, host, port, target = url.groups()
+    target = _UNSENDABLE_IN_TARGET.sub(lambda found: quote(found[0]), target)
+    lines = [f"{order.method} {'' if target.startswith('/') else '/'}{target} HTTP/1.1", f"Host: {authority}"]
+    given = set()
+    for name, value in order.headers:
+        lowered = name.lower()
+        if lowered not in _FRAMING_HEADERS and _TOKEN.fullmatch(name):
+            given.add(lowered)
+            lines.append(f"{name}: {_header_value(value)}")
+    if "accept-encoding" not in given:  # HEAD is asked for the size, which a coding would hide.
+        lines.append(f"Accept-Encoding: {'identity' if order.method == 'HEAD' else ACCEPT_ENCODING}")
+    if order.body or order.method in ("POST", "PUT"):
+        lines.append(f"Content-Length: {len(order.body)}")
+    if not order.keep_alive:
+        lines.append("Connection: close")
+    lines.append("\r\n")
+    default_port = 443 if scheme == "https" else 80
+    endpoint = Endpoint(scheme, host.strip("[]"), int(port or default_port), order.address)
+    return endpoint, "\r\n".join(lines).encode("latin-1") + order.body

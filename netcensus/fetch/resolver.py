@@ -1,0 +1,101 @@
+"""Names to addresses and back. A name server that fails or is silent never means that a name does not exist."""
+
+import asyncio
+import ipaddress
+from collections.abc import Sequence
+from typing import Final, NamedTuple
+
+import dns.asyncbackend
+import dns.asyncresolver
+import dns.exception
+import dns.name
+import dns.nameserver
+import dns.resolver
+import dns.reversename
+from dns.rdatatype import RdataType
+
+from netcensus.errors import UsageError
+from netcensus.tables import DnsStatus
+
+MAX_SOCKETS: Final = 128
+MAX_ALIASES: Final = 8
+LITERAL_TTL: Final = 86_400.0
+ABSENCE_TTL: Final = 300.0
+
+
+class Resolution(NamedTuple):
+    """`status` is None exactly when there are addresses. `ttl` is how many seconds the answer holds."""
+
+    addresses: tuple[str, ...]
+    status: DnsStatus | None
+    ttl: float
+
+
+_NO_SUCH_NAME: Final = Resolution((), "nxdomain", ABSENCE_TTL)
+_NO_ADDRESS: Final = Resolution((), "no_address", ABSENCE_TTL)
+_NO_ANSWER: Final = Resolution((), "no_answer", 0)
+
+
+class Resolver:
+    """Asks the given name servers, or else the system's. `timeout` is for each query, with its retries."""
+
+    def __init__(self, nameservers: Sequence[tuple[str, int]] = (), *, timeout: float = 5) -> None:
+        try:
+            self._resolver = dns.asyncresolver.Resolver(configure=not nameservers)
+        except dns.resolver.NoResolverConfiguration:
+            raise UsageError("This system names no DNS server: set CENSUS_DNS to the address of one.") from None
+        if nameservers:
+            self._resolver.nameservers = [dns.nameserver.Do53Nameserver(*server) for server in nameservers]
+        self._resolver.lifetime = timeout
+        self._resolver.timeout = timeout / max(len(self._resolver.nameservers), 2)  # Time for each, and for a retry.
+        self._backend = dns.asyncbackend.get_backend("asyncio")
+        self._sockets = asyncio.Semaphore(MAX_SOCKETS)
+
+    async def resolve(self, host: str) -> Resolution:
+        """IPv4 addresses come first, and each family is sorted."""
+        try:
+            return Resolution((str(ipaddress.ip_address(host.strip("[]"))),), None, LITERAL_TTL)
+        except ValueError:
+            pass
+        try:
+            name = dns.name.Name([*host.encode("idna").removesuffix(b".").split(b"."), b""])
+        except (UnicodeError, dns.exception.DNSException):
+            return _NO_SUCH_NAME
+        async with self._sockets:
+            four = await self._ask(name, RdataType.A)
+            if four is _NO_SUCH_NAME:
+                return four
+            six = await self._ask(name, RdataType.AAAA)
+        if found := [answer for answer in (four, six) if answer.addresses]:
+            addresses = [address for answer in found for address in sorted(answer.addresses, key=ipaddress.ip_address)]
+            return Resolution(tuple(addresses), None, min(answer.ttl for answer in found))
+        return _NO_ANSWER if _NO_ANSWER in (four, six) else _NO_ADDRESS
+
+    async def reverse(self, address: str) -> tuple[str, ...]:
+        """The names of an address, sorted. There are none where the lookup fails."""
+        try:
+            name = dns.reversename.from_address(address)
+        except (ValueError, dns.exception.DNSException):
+            return ()
+        async with self._sockets:
+            answer = await self._ask(name, RdataType.PTR)
+        return tuple(sorted({target.removesuffix(".").lower() for target in answer.addresses}))
+
+    async def _ask(self, name: dns.name.Name, kind: RdataType) -> Resolution:
+        for _ in range(MAX_ALIASES):
+            try:
+                answer = await self._resolver.resolve(
+                    name, kind, search=False, raise_on_no_answer=False, backend=self._backend
+                )
+            except dns.resolver.NXDOMAIN:
+                return _NO_SUCH_NAME
+            except Exception:  # Whatever a name server sends, it costs only this name.
+                return _NO_ANSWER
+            if answer.rrset:
+                records = tuple(record.to_text() for record in answer.rrset)
+                return Resolution(records, None, answer.chaining_result.minimum_ttl)
+            denied = any(records.rdtype == RdataType.SOA for records in answer.response.authority)
+            if denied or answer.canonical_name == name:
+                return _NO_ADDRESS
+            name = answer.canonical_name  # The server gave an alias, and left it to us to follow.
+        return _NO_ANSWER

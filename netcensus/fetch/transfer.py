@@ -1,0 +1,214 @@
+"""One exchange under way. It is driven by its connection's events and by a single timer."""
+
+import asyncio
+import errno
+import ipaddress
+import ssl
+import time
+from collections.abc import Callable
+from typing import Final
+
+from netcensus.fetch.body import Body
+from netcensus.fetch.exchange import BodyState, Exchange, Order
+from netcensus.fetch.pool import Connection, Pool
+from netcensus.fetch.request import Endpoint, compose
+from netcensus.fetch.response import MAX_HEAD, ResponseParser, tokens
+from netcensus.fetch.tls import tolerant_context
+from netcensus.tables import NetworkError
+
+Throttle = Callable[[int], float]
+
+# An unwanted body is read only while that is cheaper than a new connection.
+MAX_DRAIN: Final = 64 * 1024
+DRAIN_SECONDS: Final = 1.0
+
+_BY_ERRNO: Final[dict[int | None, NetworkError]] = {
+    errno.ECONNREFUSED: "refused",
+    errno.ETIMEDOUT: "timeout",
+    errno.ENETUNREACH: "no_route",
+    errno.ENETDOWN: "no_route",
+    errno.EHOSTUNREACH: "no_route",
+    errno.EHOSTDOWN: "no_route",
+    errno.EAFNOSUPPORT: "no_route",  # This machine has no IPv6.
+}
+
+
+def name_error(error: Exception) -> NetworkError:
+    if isinstance(error, ssl.SSLError):
+        return "tls"
+    if not isinstance(error, OSError):
+        return "read"
+    return _BY_ERRNO.get(error.errno, "interrupted" if isinstance(error, ConnectionError) else "socket")
+
+
+class Transfer:
+    def __init__(self, order: Order, pool: Pool, throttle: Throttle | None) -> None:
+        self._loop = asyncio.get_running_loop()
+        self.result: asyncio.Future[Exchange] = self._loop.create_future()
+        self._order = order
+        self._pool = pool
+        self._throttle = throttle
+        self._exchange = Exchange(time.time())
+        self._parser = ResponseParser(head_only=order.method == "HEAD")
+        self._request = b""
+        self._body: Body | None = None  # Stays None where the body is not wanted.
+        self._connection: Connection | None = None
+        self._connecting: asyncio.Task[None] | None = None
+        self._reused = False
+        self._ended = False
+        self._began = time.monotonic()
+        self._deadline = self._began + order.timeout
+        self._paused_until = 0.0
+        self._timer = self._loop.call_later(order.timeout, self.stop, "timeout")
+
+    def start(self) -> None:
+        try:
+            endpoint, self._request = compose(self._order)
+        except ValueError:
+            self.stop("socket")
+            return
+        if connection := self._pool.take(endpoint):
+            self._reused = True
+            self.connected(connection)
+        else:
+            self._connecting = self._loop.create_task(self._connect(endpoint))
+
+    def stop(self, error: NetworkError) -> None:
+        """End now, with what has arrived."""
+        if not self._ended:
+            self._fail(error)
+        self._deliver()
+
+    def connected(self, connection: Connection) -> None:
+        if self._ended:
+            connection.close()
+            return
+        self._connection, self._connecting = connection, None
+        self._exchange.tls_fault = connection.tls_fault
+        connection.user = self
+        connection.transport.write(self._request)
+
+    def received(self, data: bytes) -> None:
+        self._exchange.received += len(data)
+        pause = self._throttle(len(data)) if self._throttle else 0
+        self._read(data)
+        if pause > 0:
+            self._pause(pause)
+        elif self._ended:
+            self._deliver()
+
+    def disconnected(self, error: Exception | None) -> None:
+        if error is None:
+            self._parser.feed_eof()
+        if self._parser.done:
+            self._complete()
+        else:
+            self._exchange.stale = self._reused and not self._exchange.received
+            self._fail(name_error(error) if error else "interrupted")
+        self._deliver()
+
+    async def _connect(self, endpoint: Endpoint) -> None:
+        secure = endpoint.scheme == "https"
+        try:
+            ipaddress.ip_address(endpoint.address)  # The loop would look a name up, behind the guard's back.
+            await self._loop.create_connection(
+                lambda: Connection(endpoint, self._pool, self),
+                endpoint.address,
+                endpoint.port,
+                ssl=tolerant_context() if secure else None,
+                server_hostname=endpoint.host.rstrip(".") if secure else None,
+                ssl_handshake_timeout=self._order.timeout + 1 if secure else None,  # Our own timer comes first.
+            )
+        except Exception as error:
+            self._connecting = None
+            word = name_error(error) if isinstance(error, OSError) else "socket"
+            self.stop("tls" if secure and word == "interrupted" else word)
+
+    def _read(self, data: bytes) -> None:
+        parser, exchange, order = self._parser, self._exchange, self._order
+        content = parser.feed(data)
+        if parser.status is None:
+            if parser.broken:
+                exchange.stale = self._reused  # Most likely the tail of the previous response.
+                self._fail("read")
+            return
+        if exchange.status is None:
+            exchange.status, exchange.http_version, exchange.headers = (
+                parser.status,
+                parser.http_version,
+                parser.headers,
+            )
+            if order.method != "HEAD" and (not order.wants_body or order.wants_body(parser.status, parser.headers)):
+                self._body = Body(tokens(parser.headers, "content-encoding"), order.max_body)
+            elif not parser.done:
+                self._drain_or_close()
+                return
+        if self._body and (verdict := self._body.add(content)):
+            self._end(verdict)
+        elif parser.done:
+            self._complete()
+        elif parser.broken:
+            self._fail("read")
+        elif exchange.received > 2 * (order.max_body + MAX_HEAD):  # Chunk framing without end.
+            self._end("too_large")
+
+    def _drain_or_close(self) -> None:
+        length = self._parser.length
+        if length is None or length > min(MAX_DRAIN, self._order.max_body) or not self._may_reuse():
+            self._end("skipped")
+        else:
+            self._deadline = min(self._deadline, time.monotonic() + DRAIN_SECONDS)
+            self._await_deadline()
+
+    def _pause(self, seconds: float) -> None:
+        self._timer.cancel()
+        if self._ended:  # Held back all the same, or responses of a single chunk would escape the cap.
+            self._timer = self._loop.call_later(seconds, self._deliver)
+        elif self._connection:
+            now = time.monotonic()
+            self._deadline += now + seconds - max(now, self._paused_until)
+            self._paused_until = now + seconds
+            self._connection.transport.pause_reading()
+            self._timer = self._loop.call_later(seconds, self._resume)
+
+    def _resume(self) -> None:
+        self._await_deadline()
+        if self._connection:
+            self._connection.transport.resume_reading()
+
+    def _await_deadline(self) -> None:
+        self._timer.cancel()
+        self._timer = self._loop.call_later(max(self._deadline - time.monotonic(), 0), self.stop, "timeout")
+
+    def _may_reuse(self) -> bool:
+        return self._parser.reusable and self._order.keep_alive
+
+    def _complete(self) -> None:
+        self._end(self._body.end() if self._body else "skipped")
+
+    def _fail(self, error: NetworkError) -> None:
+        if self._body or self._exchange.status is None:  # Losing an unwanted body is no failure.
+            self._exchange.error = error
+        self._end("cut" if self._body else "skipped")
+
+    def _end(self, state: BodyState) -> None:
+        self._ended = True
+        self._exchange.seconds = time.monotonic() - self._began
+        self._exchange.body_state = state
+        if self._body:
+            self._exchange.body, self._body = self._body.content(), None
+        if self._connecting:
+            self._connecting.cancel()
+        connection, self._connection = self._connection, None
+        if connection is None:
+            return
+        if self._parser.done and self._may_reuse() and not connection.transport.get_write_buffer_size():
+            connection.transport.resume_reading()
+            self._pool.put(connection, self._loop)
+        else:
+            connection.close()
+
+    def _deliver(self) -> None:
+        self._timer.cancel()
+        if not self.result.done():
+            self.result.set_result(self._exchange)
