@@ -1,0 +1,188 @@
+"""Turn a response into the columns of its row and its links, and say which bodies are worth the download."""
+
+import logging
+import re
+from dataclasses import dataclass, field
+from typing import Final
+from urllib.parse import quote
+
+from frostwork.encoding import bom_encoding, decode, detect_encoding, resolve_label
+from xxhash import xxh3_128_hexdigest
+
+from netcensus.content.css import css_references
+from netcensus.content.dates import classify
+from netcensus.content.mime import PAGE_TYPES, media_type
+from netcensus.content.page import MAX_TEXT_COLUMN, ROBOT_NAMES, read_page, says_nofollow
+from netcensus.content.references import MAX_LINKS, Reference, links_of, refresh_reference
+from netcensus.content.shingles import NO_SHINGLES, Hashes, fingerprint, shingles_of
+from netcensus.content.sitemap import read_sitemap
+from netcensus.fetch.exchange import Exchange, Headers
+from netcensus.links import Link
+from netcensus.tables import Row
+from netcensus.urls import MAX_URL_LENGTH, is_web, resolve, target_of
+
+logger = logging.getLogger(__name__)
+
+_TEXT_EXTENSION: Final = re.compile(r"[sxp]?html?|php\d?|aspx?|jspx?|jsf|cfm|cgi|do|action|css")
+_OTHER_EXTENSION: Final = re.compile(
+    r"png|jpe?g|jfif|gif|svgz?|webp|avif|ico|bmp|tiff?|heic|psd|eps|xcf|dia"
+    r"|m?js|map|wasm|class|jar|swf|woff2?|[ot]tf|eot"
+    r"|pdf|ps|dvi|rtf|docx?|xls[xm]?|pp[st]x?|od[tspg]|epub|mobi"
+    r"|mp[34g]|mpeg|m4[av]|og[gav]|opus|wav|flac|aac|wm[av]|midi?|avi|mov|mkv|webm|flv|m3u8?|vtt|srt"
+    r"|zip|t?gz|bz2|xz|zst|tar|rar|7z|iso|exe|msi|dmg|deb|rpm|apk|bin"
+    r"|txt|[ct]sv|json|webmanifest|xml|xsl|rss|atom|rdf|ics|vcf|km[lz]|gpx|md|rst|tex|py|log|sql|ya?ml"
+)
+_SITEMAP_NAME: Final = re.compile(r"site[_-]?map", re.IGNORECASE)
+_SITEMAP_EXTENSIONS: Final = frozenset({"xml", "gz", "txt"})
+_SITEMAP_TYPES: Final = frozenset(
+    {"application/xml", "text/xml", "application/gzip", "application/x-gzip", "application/octet-stream", "text/plain"}
+)
+# The MIME Sniffing standard's signs of HTML, also after a byte order mark or an XML declaration.
+_HTML_START: Final = re.compile(
+    rb"(?:\xef\xbb\xbf)?\s*(?:<\?xml[^>]*>\s*(?=<!doctype|<html))?"
+    rb"<(?:!--|(?:!doctype\s+html|html|head|script|iframe|h1|div|font|table|a|style|title|b|body|br|p|meta|frameset)[\s>])",
+    re.IGNORECASE,
+)
+_CSS_CHARSET: Final = re.compile(rb'@charset "(?!utf-16)([\w:.-]{1,40})";', re.IGNORECASE)
+_LENGTH: Final = re.compile(r"[0-9]{1,15}")  # Up to a petabyte, so that sums stay within 64 bits.
+_HIGH_BYTES: Final = re.compile(r"[\x80-\xff]+")
+_DIRECTIVES_WITH_VALUE: Final = ("max-", "unavailable_after")
+_AGENT: Final = re.compile(r"\s*([a-z][\w-]*)\s*:(.*)", re.DOTALL)
+
+
+@dataclass(slots=True)
+class Reading:
+    columns: Row
+    links: list[Link] = field(default_factory=list)
+    media: set[str] = field(default_factory=set)  # Targets referred to as images, scripts, fonts, sound or video.
+    nofollow: bool = False
+    is_page: bool = False  # Declared as HTML, or undeclared and read as HTML.
+    shingles: Hashes = field(default_factory=lambda: NO_SHINGLES)
+
+
+def worth_reading(url: str, headers: Headers) -> bool:
+    """Whether the body may hold links: HTML, CSS, a sitemap, or no declared type."""
+    mime = media_type(headers.get("content-type"))[0]
+    return mime is None or mime in PAGE_TYPES or mime == "text/css" or _may_be_sitemap(url, mime)
+
+
+def probably_text(url: str) -> bool | None:
+    """Whether the extension promises HTML, CSS or a sitemap. None where the URL does not tell."""
+    path = target_of(url).partition("?")[0]
+    _, dot, extension = path.rpartition("/")[2].partition(";")[0].lower().rpartition(".")
+    if not dot:
+        return None
+    if _TEXT_EXTENSION.fullmatch(extension) or (extension in _SITEMAP_EXTENSIONS and _SITEMAP_NAME.search(path)):
+        return True
+    return False if _OTHER_EXTENSION.fullmatch(extension) else None
+
+
+def redirect_target(url: str, exchange: Exchange) -> str | None:
+    """Where the Location header leads, or None if it is absent, blank or invalid."""
+    location = exchange.header("location")
+    target = resolve(url, _header_url(location)) if location and location.strip() else None
+    return target if target is not None and len(target) <= MAX_URL_LENGTH else None
+
+
+def read(url: str, exchange: Exchange) -> Reading:
+    """Read a successful response to HEAD or GET. Whatever its body holds, the headers' columns are returned."""
+    mime, label = media_type(exchange.headers.get("content-type"))
+    modified = exchange.header("last-modified")
+    date_class, last_modified = classify(modified, exchange.header("date"), exchange.started_at)
+    whole = exchange.body_state == "whole"
+    columns = {
+        "mime": mime,
+        "size": len(exchange.body) if whole else _declared_size(exchange),
+        "digest": xxh3_128_hexdigest(exchange.body) if whole else None,
+        "etag": _header_text(exchange.header("etag")),
+        "last_modified": last_modified,
+        "last_modified_header": _header_text(modified),
+        "date_class": date_class,
+    }
+    reading = Reading(columns, nofollow=_header_says_nofollow(exchange.headers), is_page=mime in PAGE_TYPES)
+    try:
+        _read_body(reading, url, exchange, mime, label)
+    except BaseException as fault:
+        # A panic in a Rust library is no Exception, and its class cannot be imported.
+        if not isinstance(fault, Exception) and type(fault).__name__ != "PanicException":
+            raise
+        logger.warning("The body of %s could not be read: %r", url, fault)
+    return reading
+
+
+def _read_body(reading: Reading, url: str, exchange: Exchange, mime: str | None, label: str | None) -> None:
+    body = exchange.body
+    looks_like_html = _HTML_START.match(body) is not None
+    # A body whose coding was false is plain after all. One whose coding is broken is noise.
+    readable = exchange.body_state == "whole" or (body and (exchange.body_state != "undecodable" or looks_like_html))
+    base, charset = url, "utf-8"
+    references: list[Reference] = []
+    if readable and (reading.is_page or (mime is None and looks_like_html)):
+        reading.is_page = True
+        charset = reading.columns["charset"] = detect_encoding(body, label, url=url).lower()
+        page = read_page(_text(body, charset))
+        reading.columns.update(page.columns)
+        reading.nofollow |= page.nofollow
+        references = page.references
+        if page.base and (declared := resolve(url, page.base)) and not declared.startswith(("data:", "javascript:")):
+            base = declared
+        reading.shingles = shingles_of(page.text)
+        reading.columns["text_fingerprint"] = fingerprint(reading.shingles)
+    elif readable and (mime == "text/css" or (mime is None and url.partition("?")[0].endswith(".css"))):
+        rule = _CSS_CHARSET.match(body)
+        label = resolve_label(label or "") or (rule and resolve_label(rule[1].decode())) or "utf-8"
+        reading.columns["charset"] = detect_encoding(body, label).lower()
+        references = css_references(_text(body, reading.columns["charset"]))
+    elif readable and _may_be_sitemap(url, mime) and (sitemap := read_sitemap(url, body)):
+        reading.links = [(target, "navigation") for target in (sitemap.urls + sitemap.sitemaps)[:MAX_LINKS]]
+        return
+    refresh = refresh_reference(_header_url(exchange.header("refresh") or ""))
+    if refresh and (target := resolve(url, refresh)) and not refresh.startswith("#") and is_web(target):
+        references.insert(0, (target, "redirect"))
+    if references:
+        reading.links, reading.media = links_of(references, base, charset)
+
+
+def _text(body: bytes, charset: str) -> str:
+    mark = bom_encoding(body)
+    return decode(body[mark[1] :] if mark else body, charset)
+
+
+def _may_be_sitemap(url: str, mime: str | None) -> bool:
+    return (mime is None or mime in _SITEMAP_TYPES) and _SITEMAP_NAME.search(target_of(url)) is not None
+
+
+def _declared_size(exchange: Exchange) -> int | None:
+    """Content-Length, unless it counts coded bytes, is overruled or is contradicted."""
+    headers = exchange.headers
+    for name in ("content-encoding", "transfer-encoding"):
+        if any(coding.strip().lower() not in ("", "identity") for coding in headers.get(name, ())):
+            return None
+    lengths = {length.strip() for value in headers.get("content-length", ()) for length in value.split(",")}
+    if len(lengths) != 1 or not _LENGTH.fullmatch(length := lengths.pop()):
+        return None
+    # Scripts answer HEAD with a length of 0 whatever GET would bring, so only a body that was read is empty.
+    return int(length) if int(length) >= max(len(exchange.body), 1) else None
+
+
+def _header_text(value: str | None) -> str | None:
+    """Latin-1 stays as it is, so that the value can be sent back. No database takes a NUL well."""
+    return value[:MAX_TEXT_COLUMN].replace("\0", "\ufffd") if value else None
+
+
+def _header_url(value: str) -> str:
+    """Browsers escape the bytes of a URL in a header as they came, whichever encoding they are in."""
+    return _HIGH_BYTES.sub(lambda found: quote(found[0], encoding="latin-1"), value)
+
+
+def _header_says_nofollow(headers: Headers) -> bool:
+    """In X-Robots-Tag, `name:` makes the directives after it apply to that robot alone."""
+    for value in headers.get("x-robots-tag", ()):
+        for_us = True
+        for directive in value.lower().split(","):
+            named = _AGENT.match(directive)
+            if named and not named[1].startswith(_DIRECTIVES_WITH_VALUE):
+                for_us, directive = named[1] in ROBOT_NAMES, named[2]
+            if for_us and says_nofollow(directive):
+                return True
+    return False

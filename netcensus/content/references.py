@@ -1,0 +1,99 @@
+"""From references as a document writes them to its distinct links."""
+
+import re
+from functools import lru_cache
+from typing import Final, Literal
+from urllib.parse import quote
+
+from frostwork.encoding import codec_name
+
+from netcensus.links import Link, LinkKind
+from netcensus.urls import MAX_URL_LENGTH, is_web, origin_of, resolve
+
+MAX_LINKS: Final = 100_000
+
+Role = LinkKind | Literal["media"]  # `media` is an embed that is not expected to have links of its own.
+Reference = tuple[str, Role]
+
+_CONTROL_OR_SPACE: Final = "".join(map(chr, range(0x21)))
+_INLINE_SCHEMES: Final = ("data:", "javascript:", "blob:")  # Their content is no address, and may be huge.
+_INLINE: Final = re.compile("|".join(_INLINE_SCHEMES), re.IGNORECASE | re.ASCII)
+_WITH_HOST: Final = ("http://", "https://", "/")
+_MAX_CACHED_LENGTH: Final = 400
+_NOT_ASCII: Final = re.compile(r"[^\x00-\x7f]")
+_UTF8_QUERIES: Final = frozenset({"utf-8", "utf-16le", "utf-16be", "replacement"})
+_REFRESH: Final = re.compile(r"\s*+[\d.]++(?=[\s;,])\s*+[;,]?\s*+(?:url\s*=\s*)?(.*)", re.IGNORECASE | re.DOTALL)
+_SRCSET_CANDIDATE: Final = re.compile(r"([^\s,]\S*)(?:(?<=,)|(?:[^,(]|\([^)]*\)?)*+)", re.ASCII)
+
+
+def links_of(references: list[Reference], base: str, charset: str) -> tuple[list[Link], set[str]]:
+    """One link for each target, in the order of first mention, and those of the targets that are media.
+
+    A target mentioned in several ways is an embed or a redirect rather than navigation: a page's weight needs it.
+    """
+    origin = directory = base
+    if is_web(base):
+        origin = origin_of(base) + "/"
+        directory = base[: base.partition("?")[0].rindex("/") + 1]
+    legacy = charset not in _UTF8_QUERIES
+    kinds: dict[str, LinkKind] = {}
+    media: set[str] = set()
+    for written, role in dict.fromkeys(references):
+        reference = written.strip(_CONTROL_OR_SPACE)
+        if "#" in reference:
+            # The mark stays, so that a space before it is not taken for a trailing one.
+            reference = reference[: reference.index("#") + 1]
+        if not reference or reference == "#":
+            continue
+        if legacy and not reference.isascii():
+            reference = _with_encoded_query(reference, charset)
+        # The less of the base that a reference depends on, the more pages share its entry in the cache.
+        if len(reference) + len(base) > _MAX_CACHED_LENGTH or reference[0] == "?":
+            target = _target(base, reference)
+        elif reference.startswith(_WITH_HOST):
+            target = _cached_target(origin, reference)
+        else:
+            target = _cached_target(base if ":" in reference else directory, reference)
+        if target is None:
+            continue
+        if role == "media":
+            media.add(target)
+            role = "embed"
+        if kinds.setdefault(target, role) == "navigation":
+            kinds[target] = role
+        if len(kinds) >= MAX_LINKS:
+            break
+    return list(kinds.items()), media
+
+
+def refresh_reference(content: str) -> str:
+    """The URL of a Refresh header or meta tag, or "" if it names none."""
+    found = _REFRESH.match(content)
+    reference = found[1] if found else ""
+    return reference[1:].partition(reference[0])[0] if reference.startswith(("'", '"')) else reference
+
+
+def srcset_references(srcset: str) -> list[str]:
+    """The URLs of a `srcset`. A comma within a URL belongs to it."""
+    return [reference.rstrip(",") for reference in _SRCSET_CANDIDATE.findall(srcset)]
+
+
+def _target(base: str, reference: str) -> str | None:
+    if inline := _INLINE.match(reference):
+        return inline[0].lower()
+    target = resolve(base, reference)
+    if target is not None and target.startswith(_INLINE_SCHEMES):
+        return target[: target.index(":") + 1]
+    return target if target is not None and len(target) <= MAX_URL_LENGTH else None
+
+
+_cached_target: Final = lru_cache(maxsize=32_768)(_target)
+
+
+def _with_encoded_query(reference: str, charset: str) -> str:
+    """Browsers send a query in the encoding of the page, and a path always in UTF-8."""
+    path, mark, query = reference.partition("?")
+    if len(query) > MAX_URL_LENGTH:
+        return reference
+    codec = codec_name(charset) or "utf-8"
+    return path + mark + _NOT_ASCII.sub(lambda found: quote(found[0], "", codec, "xmlcharrefreplace"), query)

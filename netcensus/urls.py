@@ -1,0 +1,101 @@
+"""The one form in which a census writes a URL.
+
+It is the WHATWG serialisation, less fragment, credentials, session ids and a host's trailing dot.
+Query order and escapes stay as written, because servers tell them apart.
+"""
+
+import re
+from typing import Final
+
+from ada_url import join_url
+
+MAX_URL_LENGTH: Final = 8_000
+
+_WEB: Final = ("http://", "https://")
+_AUTHORITY: Final = re.compile(r"([a-z][a-z0-9+.-]*://)(?:[^/?@]*@)?(\[[^\]]*\]|[^/?:]*)(.*)", re.DOTALL)
+
+# Nothing but a session goes by these names, so any long value is a token.
+_SESSION_NAME: Final = re.compile(
+    r"(?:php|j|asp|asp\.net_)sess(?:ion)?_?id[a-z]*|cftoken|oscsid|oscadminid|zenid|moodlesession|cakephp|sessid",
+    re.IGNORECASE,
+)
+# These may as well name a section or a parliament's sitting, so the value must look random.
+_DOUBTFUL_NAME: Final = re.compile(r"sid|sess|session(?:[_-]?id)?|sess_id", re.IGNORECASE)
+_TOKEN: Final = re.compile(r"[\w.,!:%+=~*-]{8,}")
+_RANDOM_TOKEN: Final = re.compile(
+    r"(?=.*\d[a-z]+\d)[a-z0-9]{16,}|[0-9a-f]{32,}|[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}", re.IGNORECASE
+)
+_PATH_PARAMETER: Final = re.compile(r";([\w.-]+)=([^/;]*)")
+_ASP_NET_SEGMENT: Final = re.compile(
+    r"/\((?:(?:[A-Z]\([\w-]+\))*S\([a-z0-9]{24}\)(?:[A-Z]\([\w-]+\))*|[a-z0-5]{24})\)(?=/)"
+)
+_SESSION_HINT: Final = re.compile(r"sess|sid=|cftoken|zenid|oscadminid|cakephp")
+
+
+def normalize(url: str) -> str | None:
+    """The census form of an absolute URL, or None if it is invalid."""
+    return resolve(url, "#")  # A fragment alone is the one reference that every kind of base accepts.
+
+
+def resolve(base: str, reference: str) -> str | None:
+    """The census form of what `reference` means on the page at `base`, or None if it is invalid."""
+    try:
+        url = join_url(base, reference).partition("#")[0]
+    except ValueError:
+        return None
+    parts = _AUTHORITY.match(url)
+    if parts is None:
+        return url
+    scheme, host, rest = parts.groups()
+    if scheme not in _WEB:
+        return scheme + host + rest
+    if host[-1] == ".":
+        # Without its dots the host may be empty, or read as an address.
+        host = host.rstrip(".")
+        return resolve(url, scheme + host + rest) if host else None
+    if "/(" in rest or ("=" in rest and _SESSION_HINT.search(rest.lower())):
+        bare = _without_session(rest)
+        if bare != rest:
+            return resolve(url, scheme + host + bare)  # `/..;jsessionid=` leaves a dot segment.
+    return scheme + host + rest
+
+
+def is_web(url: str) -> bool:
+    return url.startswith(_WEB)
+
+
+def host_of(url: str) -> str:
+    """The host of a serialised web URL, without port or brackets."""
+    authority = url.split("/", 3)[2]
+    return authority[1 : authority.index("]")] if authority[0] == "[" else authority.partition(":")[0]
+
+
+def origin_of(url: str) -> str:
+    """`scheme://host[:port]` of a serialised web URL."""
+    end = url.find("/", 8)
+    return url[:end] if end > 0 else url
+
+
+def target_of(url: str) -> str:
+    """The path and query of a serialised web URL."""
+    start = url.find("/", 8)
+    return url[start:] if start > 0 else "/"
+
+
+def _without_session(target: str) -> str:
+    path, mark, query = target.partition("?")
+    path = _PATH_PARAMETER.sub(lambda found: "" if _is_session(found[1], found[2]) else found[0], path)
+    path = _ASP_NET_SEGMENT.sub("", path)
+    pairs = query.split("&")
+    kept = [pair for pair in pairs if not _is_session(*pair.removeprefix("amp;").partition("=")[::2])]
+    if len(kept) == len(pairs):
+        return path + mark + query
+    if any(pair.lower().startswith("cftoken=") for pair in pairs if pair not in kept):
+        kept = [pair for pair in kept if not pair.lower().startswith("cfid=")]  # ColdFusion's id is in two halves.
+    return f"{path}?{'&'.join(kept)}" if any(kept) else path
+
+
+def _is_session(name: str, value: str) -> bool:
+    if _SESSION_NAME.fullmatch(name):
+        return _TOKEN.fullmatch(value) is not None
+    return _DOUBTFUL_NAME.fullmatch(name) is not None and len(value) <= 128 and bool(_RANDOM_TOKEN.fullmatch(value))
