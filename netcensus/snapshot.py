@@ -1,0 +1,115 @@
+"""A census as Parquet files, which is all that analysis reads, whichever store they came from.
+
+Each snapshot is written whole in a subfolder and never changed. One symbolic link then makes it the current one,
+and the files at the top of the folder lead through that link.
+"""
+
+import fcntl
+import hashlib
+import json
+import os
+import shutil
+import uuid
+from collections import Counter, defaultdict
+from contextlib import ExitStack
+from pathlib import Path
+from typing import Any, Final
+
+from netcensus.columnar import Progress, arrow_schema, parquet_writer, read_parts, writing_to
+from netcensus.entry import ERRANDS
+from netcensus.store.base import Store
+from netcensus.tables import TABLES
+
+__all__ = ["arrow_schema", "take"]
+
+_MANIFEST: Final = "census.json"
+_FILES: Final = (*(f"{table}.parquet" for table in TABLES), _MANIFEST)
+_CURRENT: Final = ".current"
+_VERSION_PREFIX: Final = ".version-"
+
+
+def take(store: Store, folder: Path, progress: Progress | None = None) -> Path:
+    """Bring the snapshot in `folder` up to date, and return the folder to read it from.
+
+    The files in the returned folder stay as they are until two newer snapshots have been taken.
+    """
+    folder = folder.absolute()
+    if current := _reusable(store, folder):
+        return current
+    with writing_to(folder), (folder / ".lock").open("w") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        if current := _reusable(store, folder):  # Another process took it while this one waited.
+            return current
+        _remove_versions(folder, but=_current(folder))
+        version = folder / f"{_VERSION_PREFIX}{uuid.uuid4().hex[:12]}"
+        version.mkdir()
+        try:
+            _write(store, version, progress)
+        except BaseException:
+            shutil.rmtree(version, ignore_errors=True)
+            raise
+        _link(folder / _CURRENT, version.name)
+        for name in _FILES:
+            _link(folder / name, f"{_CURRENT}/{name}")
+        return version
+
+
+def _describe(store: Store) -> dict[str, Any]:
+    return {
+        **store.facts(),
+        "counts": {stratum: counts for stratum, counts in store.counts().items() if stratum not in ERRANDS},
+        "columns": {table: {column.name: column.type for column in columns} for table, columns in TABLES.items()},
+    }
+
+
+def _current(folder: Path) -> Path:
+    return folder / (folder / _CURRENT).resolve().name
+
+
+def _reusable(store: Store, folder: Path) -> Path | None:
+    """A running crawl can add transactions and hosts and leave the counts alone, so only a finished one will do."""
+    current = _current(folder)
+    try:
+        manifest = json.loads((current / _MANIFEST).read_bytes())
+        whole = all((folder / name).is_file() for name in _FILES)
+    except (OSError, ValueError):
+        return None
+    unchanged = manifest == {**_describe(store), "hash": manifest.get("hash")}
+    return current if whole and unchanged and manifest.get("finished_at") is not None else None
+
+
+def _write(store: Store, version: Path, progress: Progress | None) -> None:
+    manifest = _describe(store)
+    # Counted again from the rows written, because a crawl may be running.
+    counts: defaultdict[str, Counter[str]] = defaultdict(Counter)
+    with ExitStack() as stack:
+        writers = {}
+        for table in TABLES:
+            file = stack.enter_context((version / f"{table}.parquet").open("wb"))
+            writers[table] = stack.enter_context(parquet_writer(table, file))
+        for table, part in read_parts(store, progress):
+            writers[table](part)
+            if table == "resources":
+                groups = part.group_by(["stratum", "outcome"], use_threads=False).aggregate([([], "count_all")])
+                for group in groups.to_pylist():
+                    counts[group["stratum"]][group["outcome"]] += group["count_all"]
+    contents = hashlib.sha256()
+    for table in TABLES:
+        with (version / f"{table}.parquet").open("rb") as written:
+            contents.update(hashlib.file_digest(written, "sha256").digest())
+            os.fsync(written)
+    manifest.update(counts=counts, hash=contents.hexdigest())
+    (version / _MANIFEST).write_text(json.dumps(manifest, indent=2) + "\n", encoding="utf-8")
+
+
+def _link(path: Path, target: str) -> None:
+    draft = path.with_name(".link")
+    draft.unlink(missing_ok=True)
+    draft.symlink_to(target)
+    draft.replace(path)
+
+
+def _remove_versions(folder: Path, but: Path) -> None:
+    for version in folder.glob(f"{_VERSION_PREFIX}*"):
+        if version != but:
+            shutil.rmtree(version, ignore_errors=True)
