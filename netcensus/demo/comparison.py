@@ -1,0 +1,81 @@
+"""Hold a census's summary against the true figures."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from rich.table import Table
+
+_TOTALS = {
+    "discovered": "URLs discovered",
+    "resources": "Resources",
+    "unique_resources": "Unique resources",
+    "html_pages": "HTML pages",
+    "bytes": "Bytes",
+    "sites": "Sites",
+    "machines": "Machines",
+}
+_SECTIONS = {
+    "outcomes": "Outcome",
+    "errors": "Network error",
+    "by_type": "Type",
+    "by_year": "Year",
+    "html_features": "Pages with",
+    "names_per_address": "Names per address",
+    "server_software": "Server",
+}
+
+
+@dataclass(frozen=True)
+class Figure:
+    section: str
+    key: tuple[str, ...]
+    counted: int | None
+    true: int
+
+    @property
+    def differs(self) -> bool:
+        return self.counted != self.true
+
+
+def compare(summary: Mapping[str, Any], truth: Mapping[str, Any]) -> list[Figure]:
+    """Every figure that either side has. A missing one is zero, and totals that the model lacks are left out."""
+    figures = []
+    for section in ("totals", *_SECTIONS):
+        counted, true = _flat(summary.get(section, {})), _flat(truth[section])
+        keys = true if section == "totals" else true | counted
+        figures += [Figure(section, key, counted.get(key, 0), true.get(key, 0)) for key in keys]
+    return figures
+
+
+def table(figures: list[Figure]) -> Table:
+    """The main figures, and every one that differs."""
+    result = Table("Figure", title="The census of the generated web")
+    for heading in ("Counted", "True", ""):
+        result.add_column(heading, justify="right")
+    section = "totals"
+    for figure in figures:
+        if not figure.differs and _is_detail(figure):
+            continue
+        if figure.section != section:
+            section = figure.section
+            result.add_section()
+        label = _TOTALS[figure.key[0]] if section == "totals" else f"{_SECTIONS[section]}: {' '.join(figure.key)}"
+        counted = "unknown" if figure.counted is None else f"{figure.counted:,}"
+        result.add_row(label, counted, f"{figure.true:,}", "[red]differs" if figure.differs else "[green]ok")
+    return result
+
+
+def _is_detail(figure: Figure) -> bool:
+    by_volume = figure.section == "by_type" and figure.key[-1] == "bytes"
+    return by_volume or not figure.true or figure.section in ("by_year", "html_features")
+
+
+def _flat(section: Mapping[str, Any]) -> dict[tuple[str, ...], Any]:
+    flat: dict[tuple[str, ...], Any] = {}
+    for name, value in section.items():
+        if isinstance(value, Mapping):
+            flat |= {(name, measure): value[measure] for measure in ("count", "bytes")}
+        else:
+            flat[name,] = value
+    return flat

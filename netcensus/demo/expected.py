@@ -1,0 +1,122 @@
+"""The true figures of a generated web, worked out from its model with none of the crawler's or the report's code."""
+
+from collections import Counter, defaultdict, deque
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from typing import Any, Final, Literal
+from urllib.parse import urlsplit
+
+from netcensus.demo.model import Resource, Web
+
+Bodies = Literal["text", "all"]
+
+_LARGEST_BODY_READ: Final = 32 * 1024 * 1024
+_TYPE_GROUPS: Final = ("text", "application", "image", "audio", "video")
+_NAME_BINS: Final = {1: "1", 5: "2-5", 10: "6-10", 50: "11-50", 100: "51-100", 1000: "101-1000"}
+
+
+@dataclass(frozen=True, slots=True)
+class Visit:
+    """What a complete census finds at one URL."""
+
+    host: str
+    outcome: str
+    resource: Resource | None = None
+    redirect_to: str | None = None
+    error: str | None = None
+
+
+def visits(web: Web) -> dict[str, Visit]:
+    """Every in-scope URL that the seeds lead to."""
+    found: dict[str, Visit] = {}
+    hosts: set[str] = set()
+    waiting = deque(web.seeds)
+    while waiting:
+        url = waiting.popleft()
+        if url in found or (visit := _visit(web, url)) is None:
+            continue
+        found[url] = visit
+        if visit.host not in hosts:
+            hosts.add(visit.host)
+            waiting.extend(web.sites[visit.host].sitemap)
+        if visit.redirect_to:
+            waiting.append(visit.redirect_to)
+        if visit.resource:
+            waiting.extend(link.target for link in visit.resource.links)
+    return found
+
+
+def unique(resources: Iterable[Resource], bodies: Bodies = "text") -> list[Resource]:
+    """One resource for each body. One that is not downloaded has no digest, and so stands for itself."""
+    groups: defaultdict[int | str, list[Resource]] = defaultdict(list)
+    for resource in resources:
+        wanted = bodies == "all" or resource.mime in ("text/html", "text/css")
+        groups[resource.content if wanted and resource.size <= _LARGEST_BODY_READ else resource.url].append(resource)
+    return [min(group, key=lambda copy: (not copy.modified, copy.modified, copy.url)) for group in groups.values()]
+
+
+def truth(web: Web, bodies: Bodies = "text") -> dict[str, dict[str, Any]]:
+    """What `summary.json` must say after a complete census with that value of CENSUS_BODIES."""
+    found = visits(web).values()
+    resources = [visit.resource for visit in found if visit.resource]
+    distinct = unique(resources, bodies)
+    sites = [web.sites[host] for host in {visit.host for visit in found if visit.resource}]
+    names_at = Counter(address for site in sites for address in site.addresses)
+    return {
+        "totals": {
+            "discovered": len(found),
+            "resources": len(resources),
+            "unique_resources": len(distinct),
+            "html_pages": sum(resource.page is not None for resource in distinct),
+            "bytes": sum(resource.size for resource in distinct),
+            "sites": len(sites),
+            "machines": len(names_at),
+        },
+        "outcomes": _tally(visit.outcome for visit in found),
+        "by_type": _volumes(distinct, _type_group),
+        "by_year": _volumes(distinct, _year),
+        "html_features": _tally(feature for resource in distinct for feature in resource.features),
+        "names_per_address": _tally(map(_name_bin, names_at.values())),
+        "server_software": _tally(site.server.software for site in sites if site.server),
+        "errors": _tally(visit.error for visit in found if visit.error),
+    }
+
+
+def _visit(web: Web, url: str) -> Visit | None:
+    scheme, host, path, _, _ = urlsplit(url)
+    site = web.sites.get(host)
+    if site is None:
+        return None  # Every name in scope is in the model, the dead ones too.
+    if site.server is None:
+        return Visit(host, "network_error", error="refused" if site.addresses else "dns")
+    # An alias redirects its robots.txt too, and so has the rules of the site that it stands for.
+    if path.startswith(web.sites[site.original or host].disallowed):
+        return Visit(host, "robots_excluded")
+    if target := web.redirect(site, scheme, path):
+        return Visit(host, "redirect", redirect_to=target)
+    resource = site.resources.get(path)
+    return Visit(host, "ok" if resource else "http_error", resource)
+
+
+def _tally(keys: Iterable[str]) -> dict[str, int]:
+    return dict(sorted(Counter(keys).items()))
+
+
+def _volumes(resources: list[Resource], key: Callable[[Resource], str]) -> dict[str, dict[str, int]]:
+    sizes: defaultdict[str, list[int]] = defaultdict(list)
+    for resource in resources:
+        sizes[key(resource)].append(resource.size)
+    return {name: {"count": len(group), "bytes": sum(group)} for name, group in sorted(sizes.items())}
+
+
+def _type_group(resource: Resource) -> str:
+    group = resource.mime.partition("/")[0]
+    return group if group in _TYPE_GROUPS else "other"
+
+
+def _year(resource: Resource) -> str:
+    return str(resource.modified.year) if resource.modified else "undated"
+
+
+def _name_bin(names: int) -> str:
+    return next((label for most, label in _NAME_BINS.items() if names <= most), ">1000")

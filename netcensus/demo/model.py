@@ -1,0 +1,135 @@
+"""The generated web as plain data. It holds no bodies: `bodies` makes each one when it is asked for."""
+
+from dataclasses import dataclass, field
+from datetime import datetime
+from ipaddress import IPv4Network
+from typing import Literal
+
+Scheme = Literal["http", "https"]
+Tag = Literal["a", "img", "script", "stylesheet", "iframe", "css_url"]
+DateClass = Literal["valid", "missing", "unparseable", "generated", "future", "implausible"]
+SiteKind = Literal["real", "mirror", "parked", "default", "empty", "alias", "refused", "nxdomain"]
+
+
+@dataclass(frozen=True, slots=True)
+class Link:
+    target: str  # Absolute.
+    tag: Tag = "a"
+
+
+@dataclass(frozen=True, slots=True)
+class Page:
+    """What an HTML page says about itself, and the elements that refer to nothing."""
+
+    title: str | None = None
+    doctype: str | None = None
+    author: str | None = None
+    description: str | None = None
+    generator: str | None = None
+    charset: str = "utf-8"
+    form: bool = False
+    table: bool = False
+    applet: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Resource:
+    url: str
+    mime: str
+    size: int
+    content: int  # Seeds the body. Two resources have the same bytes exactly when they have the same number.
+    date_class: DateClass = "missing"
+    modified: datetime | None = None  # Only for a valid date.
+    links: tuple[Link, ...] = ()
+    page: Page | None = None
+    fixed_body: bytes | None = None
+
+    @property
+    def features(self) -> frozenset[str]:
+        """The names under which `html_features` counts this resource."""
+        if self.page is None:
+            return frozenset()
+        tags = {link.tag for link in self.links}
+        present = {
+            "title": self.page.title,
+            "author": self.page.author,
+            "description": self.page.description,
+            "generator": self.page.generator,
+            "version": self.page.doctype,
+            "forms": self.page.form,
+            "tables": self.page.table,
+            "applets": self.page.applet,
+            "scripts": "script" in tags,
+            "frames": "iframe" in tags,
+            "images": "img" in tags,
+        }
+        return frozenset(name for name, value in present.items() if value)
+
+
+@dataclass(frozen=True, slots=True)
+class Server:
+    header: str
+    software: str
+    os: str | None = None
+    http_version: str = "1.1"
+
+
+@dataclass(frozen=True, slots=True)
+class Machine:
+    address: str
+    reverse_name: str | None = None
+    server: Server | None = None  # Without one, connections are refused.
+    https: bool = False
+
+
+@dataclass(slots=True)
+class Site:
+    """One host name, alive or not. A path that is neither a resource nor a redirect answers 404."""
+
+    host: str
+    domain: str  # The registered domain.
+    kind: SiteKind
+    scheme: Scheme = "http"
+    addresses: tuple[str, ...] = ()
+    server: Server | None = None
+    seeded: bool = True
+    original: str | None = None  # The host that a mirror copies, or that an alias redirects to.
+    resources: dict[str, Resource] = field(default_factory=dict)  # By path.
+    redirects: dict[str, str] = field(default_factory=dict)  # From a path to an absolute URL.
+    disallowed: tuple[str, ...] = ()  # Path prefixes in robots.txt.
+    sitemap: tuple[str, ...] = ()  # URLs in /sitemap.xml, which only robots.txt names.
+
+    @property
+    def origin(self) -> str:
+        return f"{self.scheme}://{self.host}"
+
+    @property
+    def home(self) -> str:
+        return f"{self.origin}/"
+
+
+@dataclass(slots=True)
+class Web:
+    seed: int
+    network: IPv4Network
+    sites: dict[str, Site]  # By host name.
+    machines: dict[str, Machine]  # By address.
+
+    @property
+    def seeds(self) -> list[str]:
+        return [site.home for site in self.sites.values() if site.seeded]
+
+    def address_records(self) -> dict[str, tuple[str, ...]]:
+        """Every name that exists, with its addresses."""
+        records: dict[str, tuple[str, ...]] = {
+            machine.reverse_name: (machine.address,) for machine in self.machines.values() if machine.reverse_name
+        }
+        return records | {site.host: site.addresses for site in self.sites.values() if site.addresses}
+
+    def redirect(self, site: Site, scheme: str, path: str) -> str | None:
+        """Where a request is sent instead, if anywhere."""
+        if site.kind == "alias" and site.original:
+            return self.sites[site.original].origin + path
+        if scheme != site.scheme:
+            return site.origin + path
+        return site.redirects.get(path)
