@@ -1,0 +1,30 @@
+PYTHON ?= python3
+BIN := .venv/bin
+LEAVES := $(filter-out netcensus tests benchmarks,$(patsubst %/__init__.py,%,$(wildcard */__init__.py)))
+TYPED := build/typed
+
+.PHONY: install demo test lint types
+
+install: .venv/.installed
+
+.venv/.installed: requirements.txt pyproject.toml
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "NetCensus needs Python 3.11: make PYTHON=python3.11")'
+	test -x $(BIN)/pip || $(PYTHON) -m venv .venv
+	$(BIN)/pip install --disable-pip-version-check -r requirements.txt
+	touch $@
+
+demo: install
+	$(BIN)/netcensus demo
+
+test: lint types
+	$(BIN)/pytest
+
+lint: install
+	$(BIN)/ruff check
+	$(BIN)/ruff format --check
+
+# mypy names modules after their folders, so it is shown links laid out as the installed package is.
+types: install
+	@rm -rf $(TYPED) && mkdir -p $(TYPED)/netcensus
+	@cd $(TYPED)/netcensus && ln -s ../../../netcensus/* $(addprefix ../../../,$(LEAVES)) .
+	cd $(TYPED) && ../../$(BIN)/mypy --config-file ../../pyproject.toml --cache-dir ../../.mypy_cache/typed netcensus
