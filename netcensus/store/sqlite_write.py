@@ -1,0 +1,164 @@
+"""A batch as a handful of statements, one for each part that is not empty.
+
+SQLite needs a WHERE between a SELECT and its ON CONFLICT, hence `WHERE true`. JSON has no bytes, so the
+blobs of a part travel joined in one parameter, and each row says which span is its own.
+"""
+
+import time
+from collections.abc import Iterable, Iterator
+from typing import Any, Final
+
+from netcensus.entry import SUSPECT, Entry
+from netcensus.sqlite import GIVEN, Database, entries_json, to_json
+from netcensus.store.base import BARREN, NOFOLLOW, Batch
+from netcensus.store.clean import clean_row
+from netcensus.tables import HOSTS, RESOURCES, TRANSACTIONS, Row
+
+_IDENTITY: Final = ("key", *Entry._fields)
+_MEASURED: Final = (
+    *(column.name for column in RESOURCES if column.name not in (*_IDENTITY, "discovered_at", "outcome", "settled_at")),
+    "rules",
+)
+
+# The assignments that make a row pending.
+UNSETTLE: Final = "outcome = 'pending', settled_at = NULL, links = NULL, " + ", ".join(
+    f'"{name}" = NULL' for name in _MEASURED
+)
+AS_ENTRY: Final = f"json_array({', '.join(Entry._fields)})"
+IS_GIVEN: Final = f"resources.host = {GIVEN['host']} AND resources.key = {GIVEN['key']}"
+
+
+def _insert(table: str, values: dict[str, str], source: str) -> str:
+    names = ", ".join(f'"{name}"' for name in values)
+    return f"INSERT INTO {table} ({names}) SELECT {', '.join(values.values())} FROM {source} WHERE true"
+
+
+def _replace(names: Iterable[str]) -> str:
+    return ", ".join(f'"{name}" = excluded."{name}"' for name in names)
+
+
+def _field(name: str) -> str:
+    return f"given.value->>'$.{name}'"
+
+
+_ENTRIES: Final = "json_each(:entries) AS given"
+_ROWS: Final = "json_each(:rows) AS given"
+_PENDING_IDS: Final = f"SELECT resources.id FROM {_ENTRIES} CROSS JOIN resources ON {IS_GIVEN} AND outcome = 'pending'"
+
+_DISCOVER: Final = f"""
+    {_insert("resources", {**GIVEN, "outcome": "'pending'", "discovered_at": ":now"}, _ENTRIES)}
+    ON CONFLICT (host, key) DO UPDATE SET
+        {UNSETTLE},
+        attempts = iif(outcome = 'pending', attempts, 0),
+        flags = iif(reason = '{NOFOLLOW}', excluded.flags, flags & ~{SUSPECT})
+    WHERE reason = '{NOFOLLOW}'
+        OR NOT excluded.flags & {SUSPECT} AND (reason = '{BARREN}' OR outcome = 'pending' AND flags & {SUSPECT})"""
+
+_UNFOLLOWED: Final = {
+    "outcome": "'robots_excluded'",
+    "reason": f"'{NOFOLLOW}'",
+    "discovered_at": ":now",
+    "settled_at": ":now",
+}
+_UNFOLLOW: Final = f"{_insert('resources', GIVEN | _UNFOLLOWED, _ENTRIES)} ON CONFLICT DO NOTHING"
+
+_SETTLED: Final = {name: _field(name) for name in (*_IDENTITY, "outcome", *_MEASURED)} | {
+    "discovered_at": ":now",
+    "settled_at": f"coalesce({_field('settled_at')}, :now)",
+    "links": "substr(:blobs, given.value->>'$.links[0]', given.value->>'$.links[1]')",
+}
+_SETTLE: Final = f"""
+    {_insert("resources", _SETTLED, _ROWS)}
+    ON CONFLICT (host, key) DO UPDATE SET {_replace(("depth", "attempts", "outcome", "settled_at", "links", *_MEASURED))}
+    WHERE outcome = 'pending'"""
+
+_RETRY: Final = f"""
+    UPDATE resources SET attempts = tried.attempts
+    FROM (SELECT resources.id, max({GIVEN["attempts"]}) AS attempts
+          FROM {_ENTRIES} CROSS JOIN resources ON {IS_GIVEN} AND outcome = 'pending' GROUP BY resources.id) AS tried
+    WHERE resources.id = tried.id AND resources.attempts < tried.attempts"""
+
+_WITHDRAW: Final = f"DELETE FROM resources WHERE id IN ({_PENDING_IDS})"
+
+_LOG: Final = f"""
+    {_insert("transactions", {column.name: _field(column.name) for column in TRANSACTIONS}, _ROWS)}
+    ON CONFLICT DO NOTHING"""
+
+_HOST_VALUES: Final = {
+    name: f"""iif(json_type(given.value, '$.{name}') IS NULL, stored."{name}", {_field(name)})"""
+    for name, _, _ in HOSTS
+}
+_HOST_SOURCE: Final = f"{_ROWS} LEFT JOIN hosts AS stored ON stored.host = {_field('host')}"
+_DESCRIBE_HOSTS: Final = f"""
+    {_insert("hosts", _HOST_VALUES, _HOST_SOURCE)}
+    ON CONFLICT DO UPDATE SET {_replace(name for name in _HOST_VALUES if name != "host")}"""
+
+_SET_NOTES: Final = """
+    INSERT INTO notes
+    SELECT value->>0, value->>1, coalesce(substr(:blobs, value->>2, value->>3), x'') FROM json_each(:rows) WHERE true
+    ON CONFLICT DO UPDATE SET value = excluded.value"""
+_DELETE_NOTES: Final = """
+    DELETE FROM notes WHERE rowid IN (
+        SELECT notes.rowid FROM json_each(:rows) AS given
+        CROSS JOIN notes ON kind = given.value->>0 AND name = given.value->>1)"""
+
+_STILL_PENDING: Final = f"SELECT json_group_array({AS_ENTRY}) FROM resources WHERE id IN ({_PENDING_IDS})"
+
+
+def write(database: Database, batch: Batch) -> list[Entry]:
+    # All is encoded first, so that other processes wait for the lock no longer than they must.
+    discovered = entries_json(batch.discovered)
+    statements = list(_statements(batch, discovered))
+    if statements:
+        now = time.time()
+        with database.transaction():
+            for sql, parameters in statements:
+                database.run(sql, now=now, **parameters)
+    return list(map(Entry._make, database.json(_STILL_PENDING, entries=discovered))) if batch.discovered else []
+
+
+def _statements(batch: Batch, discovered: str) -> Iterator[tuple[str, dict[str, Any]]]:
+    if batch.discovered:
+        yield _DISCOVER, {"entries": discovered}
+    if batch.unfollowed:
+        yield _UNFOLLOW, {"entries": entries_json(batch.unfollowed)}
+    if batch.settled:
+        yield _SETTLE, _settled(batch.settled)
+    if batch.retried:
+        yield _RETRY, {"entries": entries_json(batch.retried)}
+    if batch.withdrawn:
+        yield _WITHDRAW, {"entries": entries_json(batch.withdrawn)}
+    if batch.transactions:
+        yield _LOG, {"rows": to_json(list(map(clean_row, batch.transactions)))}
+    if batch.hosts:
+        yield _DESCRIBE_HOSTS, {"rows": to_json(_merged_by_host(batch.hosts))}
+    blobs = bytearray()
+    if kept := [(*name, *_append(blobs, value)) for name, value in batch.notes.items() if value is not None]:
+        yield _SET_NOTES, {"rows": to_json(kept), "blobs": blobs}
+    if deleted := [name for name, value in batch.notes.items() if value is None]:
+        yield _DELETE_NOTES, {"rows": to_json(deleted)}
+
+
+def _settled(settled: list[tuple[Entry, Row]]) -> dict[str, Any]:
+    blobs = bytearray()
+    rows = []
+    for entry, measured in settled:
+        row = clean_row(measured)
+        row.update(zip(Entry._fields, entry, strict=True), key=entry.key)
+        row["links"] = _append(blobs, links) if (links := row.get("links")) else None
+        rows.append(row)
+    return {"rows": to_json(rows), "blobs": blobs}
+
+
+def _append(blobs: bytearray, blob: bytes) -> tuple[int, int]:
+    """Return the span of `blob` as `substr` takes it."""
+    start = len(blobs) + 1
+    blobs += blob
+    return start, len(blob)
+
+
+def _merged_by_host(rows: list[Row]) -> list[Row]:
+    merged: dict[str, Row] = {}
+    for row in rows:
+        merged.setdefault(row["host"], {}).update(clean_row(row))
+    return list(merged.values())
