@@ -1,0 +1,82 @@
+"""Who may import whom, and what an installation holds."""
+
+import ast
+import re
+import shutil
+import subprocess
+import sys
+import tomllib
+import zipfile
+from importlib.metadata import packages_distributions
+from importlib.util import resolve_name
+from pathlib import Path
+
+import pytest
+from packaging.requirements import Requirement
+from packaging.utils import canonicalize_name
+
+ROOT = Path(__file__).parent.parent
+PROJECT = tomllib.loads((ROOT / "pyproject.toml").read_text())
+LEAVES = {path.parent.name for path in ROOT.glob("*/__init__.py")} - {"netcensus", "tests", "benchmarks"}
+FOLDERS = sorted({"netcensus", *LEAVES})
+DEPENDENCIES = [Requirement(line) for line in PROJECT["project"]["dependencies"]]
+
+
+def installed_path(path):
+    relative = path.relative_to(ROOT)
+    return "netcensus" / relative if relative.parts[0] in LEAVES else relative
+
+
+def imports(folder):
+    """(file, absolute name) for each import, those within functions included."""
+    for path in (ROOT / folder).rglob("*.py"):
+        package = ".".join(installed_path(path).parent.parts)
+        for node in ast.walk(ast.parse(path.read_bytes())):
+            if isinstance(node, ast.Import):
+                yield from ((path, alias.name) for alias in node.names)
+            elif isinstance(node, ast.ImportFrom):
+                module = resolve_name("." * node.level + (node.module or ""), package)
+                yield from ((path, f"{module}.{alias.name}") for alias in node.names)
+
+
+@pytest.mark.parametrize("folder", FOLDERS)
+def test_a_folder_imports_only_the_core_and_itself(folder):
+    # A leaf's bare name works in the checkout alone.
+    forbidden = {*LEAVES, "tests", "benchmarks", *(f"netcensus.{leaf}" for leaf in LEAVES - {folder})}
+    prefixes = tuple(f"{name}." for name in forbidden)
+    assert [f"{path}: {name}" for path, name in imports(folder) if f"{name}.".startswith(prefixes)] == []
+
+
+def test_every_imported_library_is_a_dependency():
+    declared = {canonicalize_name(dependency.name) for dependency in DEPENDENCIES}
+    providers = packages_distributions()
+    used = {name.partition(".")[0] for folder in FOLDERS for _, name in imports(folder)}
+    libraries = used - sys.stdlib_module_names - {"netcensus", "_typeshed", "compression"}  # Standard from 3.14.
+    assert {name for name in libraries if declared.isdisjoint(map(canonicalize_name, providers.get(name, ())))} == set()
+
+
+def test_every_dependency_is_pinned_within_its_bounds():
+    found = re.findall(r"^([\w.-]+)==([^\s;]+)", (ROOT / "requirements.txt").read_text(), re.MULTILINE)
+    pins = {canonicalize_name(name): version for name, version in found}
+    assert [
+        str(need) for need in DEPENDENCIES if pins.get(canonicalize_name(need.name), "0") not in need.specifier
+    ] == []
+
+
+def test_the_wheel_holds_every_file_under_one_name(tmp_path):
+    # Built from a copy, so that nothing left by an earlier build can stand in for a missing file.
+    for folder in FOLDERS:
+        shutil.copytree(ROOT / folder, tmp_path / folder)
+    for name in ("pyproject.toml", "README.md"):
+        shutil.copy(ROOT / name, tmp_path)
+    expected = {
+        installed_path(ROOT / path.relative_to(tmp_path)).as_posix()
+        for folder in FOLDERS
+        for path in (tmp_path / folder).rglob("[!.]*")
+        if path.is_file() and "__pycache__" not in path.parts and "/." not in f"/{path.relative_to(tmp_path)}"
+    }
+    build = "from setuptools.build_meta import build_wheel; build_wheel('dist')"
+    subprocess.run([sys.executable, "-c", build], cwd=tmp_path, check=True)
+    (path,) = (tmp_path / "dist").glob("*.whl")
+    with zipfile.ZipFile(path) as wheel:
+        assert {name for name in wheel.namelist() if ".dist-info/" not in name} == expected
