@@ -43,7 +43,7 @@ class Resolver:
         try:
             self._resolver = dns.asyncresolver.Resolver(configure=not nameservers)
         except dns.resolver.NoResolverConfiguration:
-            raise UsageError("This system names no DNS server: set CENSUS_DNS to the address of one.") from None
+            raise UsageError("This system names no DNS server: set CENSUS_NAMESERVERS to the address of one.") from None
         if nameservers:
             self._resolver.nameservers = [dns.nameserver.Do53Nameserver(*server) for server in nameservers]
         self._resolver.lifetime = timeout

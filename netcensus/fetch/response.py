@@ -14,7 +14,7 @@ MAX_CHUNK_LINE: Final = 16 * 1024
 
 _BLANK: Final = re.compile(rb"[\r\n \t\0]*")
 _HEAD_END: Final = re.compile(rb"\n\r?\n")
-_STATUS_LINE: Final = re.compile(r"(?:HTTP(?:/(\d(?:\.\d)?))?|(ICY))[ \t]+([1-9]\d\d)(?!\d)", re.IGNORECASE)
+_STATUS_LINE: Final = re.compile(r"(?:HTTP(?:/(\d(?:\.\d)?))?|ICY)[ \t]+([1-9]\d\d)(?!\d)", re.IGNORECASE)
 _LENGTH: Final = re.compile(r"\+?0*[0-9]{1,18}")
 _CHUNK_SIZE: Final = re.compile(rb"[ \t]*(?:0x)?([0-9a-f]{1,32})[ \t\r]*(?:;|$)", re.IGNORECASE)
 _SPACE: Final = " \t\r"  # A bare strip() would also eat 0x85 and 0xA0, which end some UTF-8 letters.
@@ -59,7 +59,7 @@ class ResponseParser:
 
     def __init__(self, *, head_only: bool = False) -> None:
         self.status: int | None = None
-        self.http_version: str | None = None
+        self.http_version: str | None = None  # Such as `1.1`. An ICY stream has none.
         self.headers: Headers = {}
         self.length: int | None = None  # Of the body, where it is declared beyond doubt.
         self.done = False
@@ -128,12 +128,12 @@ class ResponseParser:
         if not match:
             self.broken = True
             return
-        version, icy, code = match.groups()
+        version, code = match.groups()
         status = int(code)
         if status < 200 and status != 101:
             return
         self.status = status
-        self.http_version = "ICY" if icy else f"HTTP/{version or '1.0'}"
+        self.http_version = version
         self.headers = _read_headers(lines)
         connection = tokens(self.headers, "connection")
         self.reusable = "close" not in connection and (version == "1.1" or "keep-alive" in connection)

@@ -37,6 +37,5 @@ def handshake_fault(session: ssl.SSLObject, host: str) -> str | None:
 def _peer_chain(session: ssl.SSLObject) -> tuple[bytes, ...]:
     if sys.version_info >= (3, 13):
         return tuple(session.get_unverified_chain())
-    else:
-        chain = session._sslobj.get_unverified_chain() or ()  # type: ignore[attr-defined]
-        return tuple(ssl.PEM_cert_to_DER_cert(certificate.public_bytes()) for certificate in chain)
+    chain = session._sslobj.get_unverified_chain() or ()  # type: ignore[attr-defined]
+    return tuple(ssl.PEM_cert_to_DER_cert(certificate.public_bytes()) for certificate in chain)
