@@ -50,9 +50,9 @@ def resolve(base: str, reference: str) -> str | None:
     if scheme not in _WEB:
         return scheme + host + rest
     if host[-1] == ".":
-        # Without its dots the host may be empty, or read as an address.
-        host = host.rstrip(".")
-        return resolve(url, scheme + host + rest) if host else None
+        # Where no valid host is left without them, as in `http://./`, the dots stay.
+        name = host.rstrip(".")
+        return (name and resolve(url, scheme + name + rest)) or scheme + host + rest
     if "/(" in rest or ("=" in rest and _SESSION_HINT.search(rest.lower())):
         bare = _without_session(rest)
         if bare != rest:

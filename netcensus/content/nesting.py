@@ -21,7 +21,11 @@ _ATTRIBUTE: Final = r"""[\s/]*+[^\s/>][^\s/>=]*+(?:\s*+=\s*+(?:"[^"]*+"?|'[^']*+
 _TOKEN: Final = re.compile(
     rf"""<(?:
         !--(?:-?>|.*?(?:--!?>|\Z))
-        | (?P<end>/)?(?P<name>(?P<raw>(?(end)(?!))(?:script|style|title|textarea)(?=[\s/>]))|[a-z][^\s/>]*+)
+        | (?:[!?]|/(?![a-z]))[^>]*+>?
+        | (?P<end>/)?(?P<name>
+            (?P<raw>(?(end)(?!))(?:script|style|title|textarea|xmp|iframe|noembed|noframes)(?=[\s/>]))
+            | [a-z][^\s/>]*+
+          )
           (?P<attributes>(?:{_ATTRIBUTE}){{0,{MAX_ATTRIBUTES}}}+)(?P<excess>(?:{_ATTRIBUTE})*+)(?P<close>[\s/]*+>?)
           (?(raw)(?P<text>.*?)(?:</(?P=raw)(?=[\s/>])[^>]*+>?|\Z))
     )""",
@@ -35,8 +39,10 @@ _FORMATTING: Final = frozenset(
     {"a", "b", "big", "code", "em", "font", "i", "nobr", "s", "small", "strike", "strong", "tt", "u"}
 )
 _FOREIGN: Final = frozenset({"svg", "math"})
-# What the parser would drop outside its parent, or would never close.
-_STAND_INS: Final = {"frame": "iframe"} | dict.fromkeys(("frameset", "td", "th", "tr", "body", "html"), "span")
+# What the parser would drop or rename outside its parent, or would never close.
+_STAND_INS: Final = {"frame": "iframe", "image": "use"} | dict.fromkeys(
+    ("frameset", "td", "th", "tr", "body", "html"), "span"
+)
 
 
 def bounded(html: str) -> str:
@@ -77,6 +83,7 @@ def _is_tangled(html: str) -> bool:
 
 def _flat(token: re.Match[str]) -> str:
     if token["end"] or not token["name"]:
-        return ""
+        # An empty comment keeps the text on either side from joining into a tag.
+        return token[0] if token[0][:9].lower() == "<!doctype" else "<!---->"
     name = _STAND_INS.get(token["name"].lower(), token["name"])
     return f"<{name}{token['attributes']}>{token['text'] or ''}</{name}>"

@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass, field
 from typing import Final
 
-from selectolax.lexbor import LexborDocumentOptions, LexborHTMLParser, LexborNode
+from selectolax.lexbor import LexborDocumentOptions, LexborHTMLParser
 
 from netcensus.content.css import css_references
 from netcensus.content.nesting import bounded
@@ -42,11 +42,12 @@ _FEATURES: Final[dict[str | None, str]] = {
     "img": "has_images",
 }
 _NO_FEATURES: Final = dict.fromkeys(_FEATURES.values(), False)
+# Within `:is()` an element is found once, and three times faster than by a plain list.
 _WANTED: Final = (
-    "[href],[src],[style],[background],meta,title,style,script,img,source,video,object,image,use,"
-    "form,applet,table,frame,iframe"
+    ":is([href],[src],[style],[background],meta,style,script,img,source,video,object,image,use,"
+    "form,applet,table,frame,iframe,noframes,noembed)"
 )
-_INVISIBLE: Final = ["script", "style", "iframe", "noframes", "noembed"]
+_INVISIBLE: Final = frozenset({"script", "style", "iframe", "noframes", "noembed"})
 _HINTS: Final = frozenset({"preconnect", "dns-prefetch"})  # They name a host, not a resource.
 _MEDIA_RELATIONS: Final = frozenset({"modulepreload", "apple-touch-startup-image"})
 _EMBED_RELATIONS: Final = frozenset({"stylesheet", "preload", "manifest"})
@@ -71,7 +72,9 @@ def read_page(html: str) -> Page:
     page = Page(columns=dict(_NO_FEATURES))
     references = page.references
     named: dict[str, str] = {}  # The content of meta tags, by name.
-    title = None
+    title_node = tree.css_first("title:not(svg *, math *)")
+    title = "" if title_node is None else _tidy(title_node.text())
+    invisible = []
     for node in tree.css(_WANTED):
         tag, attributes = node.tag, node.attributes
         if tag == "a" and (href := attributes.get("href")):
@@ -84,12 +87,12 @@ def read_page(html: str) -> Page:
             _read_meta(page, named, attributes)
         elif tag == "style":
             references += css_references(node.text())
-        elif tag == "title" and title is None and not _is_foreign(node):
-            title = _tidy(node.text())
         elif tag == "base" and page.base is None and "href" in attributes:
             page.base = attributes["href"] or ""
         elif tag == "input" and (attributes.get("type") or "").lower() == "image":
             _add_sources(references, attributes, {"src": "media"})
+        if tag in _INVISIBLE:
+            invisible.append(node)
         if tag in _FEATURES:
             page.columns[_FEATURES[tag]] = True
         if "style" in attributes and "(" in (style := attributes["style"] or ""):
@@ -106,8 +109,9 @@ def read_page(html: str) -> Page:
         has_description="description" in named,
         has_generator="generator" in named,
     )
+    for node in invisible:
+        node.decompose(recursive=False)
     if (body := tree.body) is not None:
-        body.strip_tags(_INVISIBLE)
         page.text = body.text(separator=" ")
     return page
 
@@ -155,13 +159,6 @@ def _read_meta(page: Page, named: dict[str, str], attributes: Attributes) -> Non
 def _tidy(text: str) -> str:
     """With white space collapsed as in `document.title`. Blank text gives ""."""
     return _SPACES.sub(" ", text).strip(" ")[:MAX_TEXT_COLUMN] if text.strip() else ""
-
-
-def _is_foreign(node: LexborNode) -> bool:
-    parent = node.parent
-    while parent is not None and parent.tag not in ("svg", "math"):
-        parent = parent.parent
-    return parent is not None
 
 
 def _version(tree: LexborHTMLParser) -> str | None:
