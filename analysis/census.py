@@ -1,0 +1,93 @@
+"""An open snapshot: its manifest, its metrics and SQL over its tables. The report and analysts both start here."""
+
+import glob
+import json
+import re
+from collections.abc import Iterable, Mapping
+from contextlib import suppress
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from threading import Lock
+from typing import Any, Self, cast
+
+import duckdb
+import pandas as pd
+import pyarrow as pa
+
+from netcensus.errors import UsageError
+from netcensus.tables import TABLES, Row
+
+from . import sql
+
+
+class Census:
+    """Use it in a `with` block, which removes its scratch files. Threads may share one."""
+
+    def __init__(self, snapshot: Path | str, *, memory_limit: str = "1GB") -> None:
+        folder = Path(snapshot).resolve()
+        if not (folder / "census.json").is_file():
+            raise UsageError(f"{folder} has no census.json. Give the folder of a census's snapshot.")
+        self.manifest: dict[str, Any] = json.loads((folder / "census.json").read_text("utf-8"))
+        self._scratch = TemporaryDirectory(prefix="netcensus-analysis-")
+        # A database file, so that derived tables and spills go to disk and not against the memory limit.
+        self._database = duckdb.connect(
+            Path(self._scratch.name) / "scratch.duckdb",
+            config={
+                "autoinstall_known_extensions": False,
+                "memory_limit": memory_limit,
+                "preserve_insertion_order": False,
+                # Each thread needs memory of its own: many would exhaust the limit on a large machine.
+                "threads": 4,
+            },
+        )
+        self._database.execute("SET GLOBAL TimeZone = 'UTC'")
+        for table in TABLES:
+            self._database.read_parquet(glob.escape(str(folder / f"{table}.parquet"))).create_view(table)
+        self._defined: set[str] = set()
+        self._defining = Lock()
+        self._metrics: dict[str, pd.DataFrame] = {}
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        self._database.close()
+        self._scratch.cleanup()
+
+    def metric(self, name: str) -> pd.DataFrame:
+        """The result of `queries/NAME.sql`, computed once."""
+        if name not in self._metrics:
+            statement = sql.query(name)
+            self._define(sql.relations(statement))
+            self._metrics[name] = self._frame(statement)
+        return self._metrics[name].copy()
+
+    def rows(self, name: str) -> list[Row]:
+        """A metric as plain dicts, with None for what is unknown."""
+        return cast(list[Row], self.metric(name).to_dict("records"))
+
+    def sql(self, statement: str, parameters: Mapping[str, object] | None = None) -> pd.DataFrame:
+        """Run trusted SQL over the tables and views. `$name` stands for a parameter."""
+        self._define(re.findall(r"\w+", statement.lower()))
+        return self._frame(statement, parameters)
+
+    def _define(self, names: Iterable[str]) -> None:
+        """Create views on first use, because some of them are tables that take a pass over the census."""
+        with self._defining:
+            for name in sql.views_behind(names):
+                if name not in self._defined:
+                    self._database.execute(sql.statements("views")[name])
+                    self._defined.add(name)
+
+    def _frame(self, statement: str, parameters: Mapping[str, object] | None = None) -> pd.DataFrame:
+        with self._database.cursor() as cursor:
+            table = cursor.sql(statement, params=parameters).to_arrow_table()
+        for index, field in enumerate(table.schema):
+            # Sums of integers arrive as decimals, and stay so only if absurd declared sizes overflow 64 bits.
+            if field.type == pa.decimal128(38, 0):
+                with suppress(pa.ArrowInvalid):
+                    table = table.set_column(index, field.name, table.column(index).cast(pa.int64()))
+        return cast(pd.DataFrame, table.to_pandas(types_mapper=pd.ArrowDtype))

@@ -1,0 +1,38 @@
+"""Write the static report of a snapshot: one page, summary.json, and each figure's table and query."""
+
+from pathlib import Path
+
+from netcensus.errors import UsageError
+
+from . import sql
+from .census import Census
+from .downloads import csv_bytes
+from .language import Language
+from .pages import Pages
+from .summary import summary_json
+
+
+def write_report(snapshot: Path, out: Path, lang: str = "en") -> Path:
+    """Return the path of `index.html`."""
+    language = Language(lang)
+    # Before the queries, so that a bad folder is refused at once and not after minutes of work.
+    _write(out, {})
+    with Census(snapshot) as census:
+        pages = Pages(census, language)
+        page = pages.render("report.html", chapters=pages.chapters())
+        contents = {"summary.json": summary_json(census).encode()}
+        for metric in sorted(pages.metrics):
+            contents[f"data/{metric}.csv"] = csv_bytes(census.metric(metric))
+            contents[f"queries/{metric}.sql"] = sql.script(metric).encode()
+    _write(out, contents | {"index.html": page.encode()})
+    return out / "index.html"
+
+
+def _write(out: Path, contents: dict[str, bytes]) -> None:
+    try:
+        for folder in ("data", "queries"):
+            (out / folder).mkdir(parents=True, exist_ok=True)
+        for name, content in contents.items():
+            (out / name).write_bytes(content)
+    except OSError as error:
+        raise UsageError(f"Cannot write the report in {out}: {error.strerror}. Choose another folder.") from error

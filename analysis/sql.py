@@ -1,0 +1,50 @@
+"""The SQL of the analysis: `queries/NAME.sql` is a metric, and `views/NAME.sql` defines a term that metrics share."""
+
+import re
+from collections.abc import Iterable
+from functools import cache
+from importlib.resources import files
+from typing import Final, Literal
+
+from netcensus.errors import UsageError
+from netcensus.tables import TABLES
+
+COMMENT: Final = re.compile(r"--.*")
+RELATION: Final = re.compile(r"\b(?:FROM|JOIN)\s+(\w+)", re.IGNORECASE)
+
+
+@cache
+def statements(folder: Literal["queries", "views"]) -> dict[str, str]:
+    paths = sorted((files("netcensus.analysis") / folder).iterdir(), key=lambda path: path.name)
+    return {path.name.removesuffix(".sql"): path.read_text("utf-8") for path in paths if path.name.endswith(".sql")}
+
+
+def query(metric: str) -> str:
+    queries = statements("queries")
+    if metric not in queries:
+        raise UsageError(f"There is no metric named {metric!r}. Choose one of: {', '.join(queries)}.")
+    return queries[metric]
+
+
+def relations(statement: str) -> list[str]:
+    """The names that follow FROM or JOIN."""
+    return RELATION.findall(COMMENT.sub("", statement))
+
+
+def views_behind(names: Iterable[str]) -> list[str]:
+    """The views among `names`, each after those that it is built on."""
+    views = statements("views")
+    ordered: list[str] = []
+    for name in names:
+        if name in views:
+            ordered += [*views_behind(relations(views[name])), name]
+    return list(dict.fromkeys(ordered))
+
+
+def script(metric: str) -> str:
+    """A metric with all that it depends on, so that a reader can run it with DuckDB alone."""
+    statement = query(metric)
+    views = [statements("views")[name] for name in views_behind(relations(statement))]
+    opening = "-- Run this with DuckDB in the folder of the census's snapshot.\nSET TimeZone = 'UTC';\n"
+    tables = "".join(f"CREATE VIEW {table} AS FROM '{table}.parquet';\n" for table in TABLES)
+    return "\n".join([opening + tables, *views, statement])

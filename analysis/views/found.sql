@@ -1,0 +1,12 @@
+-- The resources proper: URLs that answered with content. A redirect is not one.
+CREATE VIEW found AS
+SELECT
+    *,
+    CASE
+        WHEN split_part(mime, '/', 1) IN ('text', 'application', 'image', 'audio', 'video')
+        THEN split_part(mime, '/', 1)
+        ELSE 'other'
+    END AS type_group,
+    coalesce(mime IN ('text/html', 'application/xhtml+xml'), false) AS is_page
+FROM discovered
+WHERE outcome = 'ok';

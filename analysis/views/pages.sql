@@ -1,0 +1,3 @@
+-- Unique HTML pages.
+CREATE VIEW pages AS
+SELECT * FROM unique_resources WHERE is_page;
