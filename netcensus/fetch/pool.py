@@ -1,11 +1,12 @@
 """Connections, and the pool where they wait between requests."""
 
 import asyncio
+import ssl
 from collections import OrderedDict
 from typing import Protocol, cast
 
 from netcensus.fetch.request import Endpoint
-from netcensus.fetch.tls import handshake_fault
+from netcensus.fetch.tls import TlsSession
 
 
 class User(Protocol):
@@ -24,26 +25,32 @@ class Connection(asyncio.Protocol):
     def __init__(self, endpoint: Endpoint, pool: "Pool", user: User) -> None:
         self.endpoint = endpoint
         self.user: User | None = user
-        self.tls_fault: str | None = None
+        self.tls = TlsSession(endpoint.host) if endpoint.scheme == "https" else None
         self._pool = pool
 
     def connection_made(self, transport: asyncio.BaseTransport) -> None:
         self.transport = cast(asyncio.Transport, transport)
-        if session := transport.get_extra_info("ssl_object"):
-            self.tls_fault = handshake_fault(session, self.endpoint.host.rstrip("."))
         if self.user:
             self.user.connected(self)
 
-    def data_received(self, data: bytes) -> None:
-        if self.user:
-            self.user.received(data)
+    def send(self, data: bytes) -> None:
+        if self.tls:
+            self._advance_tls(self.tls, self.tls.exchange(send=data))
         else:
-            self.close()
+            self.transport.write(data)
+
+    def data_received(self, data: bytes) -> None:
+        if self.tls:
+            self._advance_tls(self.tls, self.tls.exchange(received=data))
+        else:
+            self._pass_on(data)
 
     def eof_received(self) -> None:
         self.connection_lost(None)
 
     def connection_lost(self, exc: Exception | None) -> None:
+        if self.tls and not self.tls.established:
+            exc = ssl.SSLError("the handshake was not completed")
         if self.user:
             self.user.disconnected(exc)
         self._pool.forget(self)
@@ -51,7 +58,22 @@ class Connection(asyncio.Protocol):
     def close(self) -> None:
         self.user = None
         self._pool.forget(self)
-        self.transport.abort()  # close() would wait for the server's half of a TLS farewell.
+        self.transport.abort()
+
+    def _advance_tls(self, tls: TlsSession, plain: bytes) -> None:
+        if outgoing := tls.outgoing():
+            self.transport.write(outgoing)
+        if plain:
+            self._pass_on(plain)
+        if tls.closed:
+            self.connection_lost(tls.error)
+            self.close()
+
+    def _pass_on(self, data: bytes) -> None:
+        if self.user:
+            self.user.received(data)
+        else:
+            self.close()
 
 
 class Pool:

@@ -1,4 +1,7 @@
-"""Shake hands with any server, however old or badly certified."""
+"""Shake hands with any server, however old or badly certified.
+
+TLS runs here, not in the event loop, because uvloop drops data when a server closes while reading is paused.
+"""
 
 import functools
 import ssl
@@ -9,10 +12,11 @@ from typing import Final
 
 _OLD_PROTOCOLS: Final = frozenset({"SSLv3", "TLSv1", "TLSv1.1"})
 _OP_LEGACY_SERVER_CONNECT: Final = 0x4  # `ssl` names it from Python 3.12.
+_RECORD_SIZE: Final = 16 * 1024
 
 
 @functools.cache
-def tolerant_context() -> ssl.SSLContext:
+def _tolerant_context() -> ssl.SSLContext:
     context = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
     context.check_hostname = False
     context.verify_mode = ssl.CERT_NONE
@@ -24,14 +28,50 @@ def tolerant_context() -> ssl.SSLContext:
     return context
 
 
-def handshake_fault(session: ssl.SSLObject, host: str) -> str | None:
-    """What a browser would hold against this handshake, joined by `;`."""
-    from netcensus.fetch.certificates import chain_faults  # Slow to import, and plain HTTP never needs it.
+class TlsSession:
+    """The client's side of TLS, with no I/O. After each call, `outgoing()` has what must go to the server."""
 
-    faults = chain_faults(_peer_chain(session), host, datetime.now(UTC))
-    if session.version() in _OLD_PROTOCOLS:
-        faults.append("old_protocol")
-    return ";".join(faults) or None
+    def __init__(self, host: str) -> None:
+        self.established = False
+        self.fault: str | None = None  # What a browser would hold against the handshake, joined by `;`.
+        self.closed = False
+        self.error: ssl.SSLError | None = None  # Why it closed, unless the server said goodbye.
+        self._host = host.rstrip(".")
+        self._unsent = b""
+        self._incoming, self._outgoing = ssl.MemoryBIO(), ssl.MemoryBIO()
+        self._ssl = _tolerant_context().wrap_bio(self._incoming, self._outgoing, server_hostname=self._host)
+
+    def exchange(self, *, received: bytes = b"", send: bytes = b"") -> bytes:
+        """Take bytes from the server, or plain text for it. Return the plain text that has arrived."""
+        self._incoming.write(received)
+        self._unsent += send
+        pieces = []
+        try:
+            if not self.established:
+                self._ssl.do_handshake()
+                self.established, self.fault = True, self._judge_handshake()
+            if self._unsent:
+                self._ssl.write(self._unsent)
+                self._unsent = b""
+            while piece := self._ssl.read(_RECORD_SIZE):
+                pieces.append(piece)
+            self.closed = True
+        except ssl.SSLWantReadError:
+            pass
+        except ssl.SSLError as error:
+            self.closed, self.error = True, error
+        return b"".join(pieces)
+
+    def outgoing(self) -> bytes:
+        return self._outgoing.read()
+
+    def _judge_handshake(self) -> str | None:
+        from netcensus.fetch.certificates import chain_faults  # Slow to import, and plain HTTP never needs it.
+
+        faults = chain_faults(_peer_chain(self._ssl), self._host, datetime.now(UTC))
+        if self._ssl.version() in _OLD_PROTOCOLS:
+            faults.append("old_protocol")
+        return ";".join(faults) or None
 
 
 def _peer_chain(session: ssl.SSLObject) -> tuple[bytes, ...]:

@@ -13,7 +13,6 @@ from netcensus.fetch.exchange import BodyState, Exchange, Order
 from netcensus.fetch.pool import Connection, Pool
 from netcensus.fetch.request import Endpoint, compose
 from netcensus.fetch.response import MAX_HEAD, ResponseParser, tokens
-from netcensus.fetch.tls import tolerant_context
 from netcensus.tables import NetworkError
 
 Throttle = Callable[[int], float]
@@ -84,9 +83,8 @@ class Transfer:
             connection.close()
             return
         self._connection, self._connecting = connection, None
-        self._exchange.tls_fault = connection.tls_fault
         connection.user = self
-        connection.transport.write(self._request)
+        connection.send(self._request)
 
     def received(self, data: bytes) -> None:
         self._exchange.received += len(data)
@@ -105,24 +103,19 @@ class Transfer:
         else:
             self._exchange.stale = self._reused and not self._exchange.received
             self._fail(name_error(error) if error else "interrupted")
-        self._deliver()
+        if (pause := self._paused_until - time.monotonic()) > 0:
+            self._pause(pause)
+        else:
+            self._deliver()
 
     async def _connect(self, endpoint: Endpoint) -> None:
-        secure = endpoint.scheme == "https"
         try:
             ipaddress.ip_address(endpoint.address)  # The loop would look a name up, behind the guard's back.
-            await self._loop.create_connection(
-                lambda: Connection(endpoint, self._pool, self),
-                endpoint.address,
-                endpoint.port,
-                ssl=tolerant_context() if secure else None,
-                server_hostname=endpoint.host.rstrip(".") if secure else None,
-                ssl_handshake_timeout=self._order.timeout + 1 if secure else None,  # Our own timer comes first.
-            )
-        except Exception as error:
+            connection = Connection(endpoint, self._pool, self)
+            await self._loop.create_connection(lambda: connection, endpoint.address, endpoint.port)
+        except (OSError, ValueError) as error:
             self._connecting = None
-            word = name_error(error) if isinstance(error, OSError) else "socket"
-            self.stop("tls" if secure and word == "interrupted" else word)
+            self.stop(name_error(error) if isinstance(error, OSError) else "socket")
 
     def _read(self, data: bytes) -> None:
         parser, exchange, order = self._parser, self._exchange, self._order
@@ -202,6 +195,7 @@ class Transfer:
         connection, self._connection = self._connection, None
         if connection is None:
             return
+        self._exchange.tls_fault = connection.tls.fault if connection.tls else None
         if self._parser.done and self._may_reuse() and not connection.transport.get_write_buffer_size():
             connection.transport.resume_reading()
             self._pool.put(connection, self._loop)
