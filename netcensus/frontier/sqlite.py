@@ -35,10 +35,10 @@ _TAKE: Final = """
     INSERT INTO hosts (host, worker) SELECT value, :worker FROM json_each(:hosts) WHERE true
     ON CONFLICT DO UPDATE SET worker = excluded.worker, inherited = 0"""
 _PAUSE: Final = f"""
-    UPDATE queues SET pause = paused.until, wake = max(paused.until, {FIRST_DUE})
-    FROM (SELECT queues.id, :now + given.value AS until FROM json_each(:pauses) AS given
-          CROSS JOIN queues ON census = :census AND host = given.key) AS paused
-    WHERE queues.id = paused.id"""
+    WITH paused AS MATERIALIZED (
+        SELECT queues.id, :now + given.value AS until
+        FROM json_each(:pauses) AS given CROSS JOIN queues ON census = :census AND host = given.key)
+    UPDATE queues SET pause = until, wake = max(until, {FIRST_DUE}) FROM paused WHERE queues.id = +paused.id"""
 _REST: Final = """
     INSERT INTO hosts (host, rested_at) SELECT key, :now + value FROM json_each(:rests) WHERE true
     ON CONFLICT DO UPDATE SET worker = NULL, rested_at = max(rested_at, excluded.rested_at)"""

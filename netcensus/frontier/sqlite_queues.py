@@ -1,6 +1,7 @@
 """The queues and seen URLs of one census, in the frontier's file.
 
-A CROSS JOIN makes SQLite start from the rows given, however large the other table is.
+SQLite must start from the rows given, and never scan a table. CROSS JOIN fixes that order. In an UPDATE,
+MATERIALIZED and a unary plus do.
 """
 
 from collections.abc import Mapping, Sequence
@@ -39,9 +40,9 @@ _SEEN_PLACES: Final = f"""
 _NAMED_ENTRIES: Final = f"{_NAMED_QUEUES} CROSS JOIN entries ON queue = queues.id AND entries.key = given.value->>0"
 _REMOVE: Final = f"DELETE FROM entries WHERE id IN (SELECT entries.id FROM {_NAMED_ENTRIES})"
 _DEFER: Final = f"""
-    UPDATE entries SET attempts = later.attempts, due = :now + later.seconds
-    FROM (SELECT entries.id, given.value->>2 AS attempts, given.value->>3 AS seconds FROM {_NAMED_ENTRIES}) AS later
-    WHERE entries.id = later.id"""
+    WITH later AS MATERIALIZED (
+        SELECT entries.id, given.value->>2 AS attempts, given.value->>3 AS seconds FROM {_NAMED_ENTRIES})
+    UPDATE entries SET attempts = later.attempts, due = :now + seconds FROM later WHERE entries.id = +later.id"""
 
 
 def _first_entries(limit: int | str) -> str:

@@ -67,10 +67,10 @@ _SETTLED: Final = {name: _field(name) for name in (*_IDENTITY, "outcome", *_MEAS
     "settled_at": f"coalesce({_field('settled_at')}, :now)",
     "links": "substr(:blobs, given.value->>'$.links[0]', given.value->>'$.links[1]')",
 }
+_DECIDED: Final = ("depth", "attempts", "outcome", "settled_at", "links", *_MEASURED)
 _SETTLE: Final = f"""
     {_insert("resources", _SETTLED, _ROWS)}
-    ON CONFLICT (host, key) DO UPDATE SET {_replace(("depth", "attempts", "outcome", "settled_at", "links", *_MEASURED))}
-    WHERE outcome = 'pending'"""
+    ON CONFLICT (host, key) DO UPDATE SET {_replace(_DECIDED)} WHERE outcome = 'pending'"""
 
 _RETRY: Final = f"""
     UPDATE resources SET attempts = tried.attempts

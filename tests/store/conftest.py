@@ -1,0 +1,31 @@
+"""Every back end passes `test_contract.py`. To add one, add a parameter and a fixture named after it."""
+
+from contextlib import ExitStack, closing
+
+import pytest
+
+from netcensus.store.sqlite import SqliteCatalog
+
+
+@pytest.fixture
+def sqlite_catalogs(tmp_path):
+    return lambda: SqliteCatalog(tmp_path / "workspace")
+
+
+@pytest.fixture(params=["sqlite"])
+def connect(request):
+    """Opens another catalog on the same empty back end, as another process would."""
+    make = request.getfixturevalue(f"{request.param}_catalogs")
+    with ExitStack() as stack:
+        yield lambda: stack.enter_context(closing(make()))
+
+
+@pytest.fixture
+def catalog(connect):
+    return connect()
+
+
+@pytest.fixture
+def store(catalog):
+    with closing(catalog.create("census", {})) as store:
+        yield store
