@@ -7,8 +7,8 @@ from .figures import Item
 
 
 def axis_ticks(largest: float) -> list[int]:
-    """Up to five round whole values, from zero to `largest` or just past it."""
-    rough = max(float(largest) / 4, 1)
+    """Up to six round whole values, from zero to `largest` or just past it."""
+    rough = max(float(largest) / 5, 1)
     magnitude = 10 ** math.floor(math.log10(rough))
     step = next(magnitude * factor for factor in (1, 2, 5, 10) if magnitude * factor >= rough)
     return [step * index for index in range(max(math.ceil(largest / step), 1) + 1)]

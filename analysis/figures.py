@@ -12,7 +12,7 @@ Measure = Literal["count", "bytes"]
 
 # The columns that hold a measure's value, denominator and share.
 COLUMNS: Final = {"count": ("count", "denominator", "share"), "bytes": ("bytes", "bytes_denominator", "bytes_share")}
-LONGEST_LABEL: Final = 60
+LONGEST_LABEL: Final = 80
 
 
 @dataclass(frozen=True)
