@@ -10,7 +10,7 @@ from netcensus.demo.model import Resource, Web
 
 Bodies = Literal["text", "all"]
 
-_LARGEST_BODY_READ: Final = 32 * 1024 * 1024
+_LARGEST_BODY_READ: Final = 32_000_000
 _TYPE_GROUPS: Final = ("text", "application", "image", "audio", "video")
 _NAME_BINS: Final = {1: "1", 5: "2-5", 10: "6-10", 50: "11-50", 100: "51-100", 1000: "101-1000"}
 
