@@ -1,0 +1,1 @@
+"""Pipelines say where results go."""

@@ -1,0 +1,1 @@
+"""Spiders say which URLs to visit."""

@@ -1,0 +1,37 @@
+"""The `netcensus` command. Each subcommand imports what it needs only when it runs."""
+
+import sys
+from typing import Annotated
+
+import typer
+
+from netcensus import __version__
+from netcensus.cli import crawl, demo, results, status
+from netcensus.errors import UsageError, exit_status
+
+app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
+for command in (demo.demo, crawl.crawl, status.status, crawl.close, results.export, results.report):
+    app.command()(command)
+
+
+@app.callback(invoke_without_command=True)
+def netcensus(
+    context: typer.Context, version: Annotated[bool, typer.Option("--version", help="Print the version.")] = False
+) -> None:
+    """Take the census of a country's web. Try `netcensus demo` first."""
+    if version or context.invoked_subcommand is None:
+        print(f"NetCensus {__version__}" if version else context.get_help())
+        raise typer.Exit
+
+
+def main() -> None:
+    sys.exit(exit_status(_run))
+
+
+def _run() -> int:
+    try:
+        return int(app(prog_name="netcensus", standalone_mode=False) or 0)
+    except typer.Abort:
+        raise KeyboardInterrupt from None
+    except typer.TyperException as error:
+        raise UsageError(f"{' '.join(error.format_message().split())} See --help.") from None

@@ -1,6 +1,6 @@
 """One request and what came of it."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Final, Literal
 
@@ -26,6 +26,7 @@ class Order:
     max_body: int = MAX_BODY  # Decoded bytes.
     wants_body: Callable[[int, Headers], bool] | None = None  # Asked with the status and headers.
     keep_alive: bool = True
+    ports: Mapping[int, int] = field(default_factory=dict)  # Which port to connect to in place of the URL's.
 
 
 @dataclass(slots=True)

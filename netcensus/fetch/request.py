@@ -55,6 +55,6 @@ def compose(order: Order) -> tuple[Endpoint, bytes]:
     if not order.keep_alive:
         lines.append("Connection: close")
     lines.append("\r\n")
-    default_port = 443 if scheme == "https" else 80
-    endpoint = Endpoint(scheme, host.strip("[]"), int(port or default_port), order.address)
+    number = int(port or (443 if scheme == "https" else 80))
+    endpoint = Endpoint(scheme, host.strip("[]"), order.ports.get(number, number), order.address)
     return endpoint, "\r\n".join(lines).encode("latin-1") + order.body

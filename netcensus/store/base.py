@@ -64,7 +64,7 @@ class Store(Protocol):
         """The notes of a kind: all of them, or those of `names` that exist."""
 
     def counts(self) -> dict[str, dict[str, int]]:
-        """Rows by stratum and outcome, without zeros. The time does not grow with the census."""
+        """Rows by stratum and outcome, without zeros or errands. The time does not grow with the census."""
 
     def pending(self) -> Iterator[list[Entry]]:
         """Every pending row, a bounded batch at a time. Other calls may be made between batches."""

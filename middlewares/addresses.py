@@ -1,0 +1,88 @@
+"""Resolve a host before it is scheduled, and choose the address to connect to.
+
+Only public addresses, and those of CENSUS_ALLOW_NETWORKS, are ever chosen. A resolver that does not answer
+says nothing about a name, so that is tried again like any passing fault.
+"""
+
+import time
+from typing import Any, Final
+
+from netcensus.crawl.host import Host
+from netcensus.crawl.policy import Await, Decision, Defer, Policy, Send, Settle, Visit
+from netcensus.crawl.worker import Worker
+from netcensus.fetch.exchange import Exchange
+from netcensus.fetch.guard import AddressGuard
+from netcensus.fetch.resolver import Resolution
+from netcensus.scope import registered_domain
+
+from .retries import RETRIES, is_current, retry_wait
+
+SHORTEST_TTL: Final = 600.0
+LONGEST_TTL: Final = 86_400.0
+_NO_CONNECTION: Final = frozenset({"refused", "no_route", "timeout", "socket"})
+
+
+def learn(before: dict[str, Any], answer: Resolution, now: float, retry_delay: float) -> dict[str, Any]:
+    """What to remember of a name after an answer. It holds `until` a time, and is `final` or worth a retry."""
+    if answer.addresses:
+        lasts = min(max(answer.ttl, SHORTEST_TTL), LONGEST_TTL)
+        return {"addresses": list(answer.addresses), "at": now, "until": now + lasts, "final": True}
+    if answer.status == "no_answer" and before.get("addresses"):
+        return before | {"at": now, "until": now + SHORTEST_TTL}  # The old answer is better than none.
+    failures = 1 if before.get("final", True) else before["failures"] + 1
+    # A name that resolved earlier in the census is not given up at the first denial.
+    doubtful = answer.status == "no_answer" or bool(before.get("addresses")) or failures > 1
+    final = not doubtful or failures > RETRIES
+    lasts = LONGEST_TTL if final else retry_wait(failures - 1, retry_delay)
+    return {"status": answer.status, "failures": failures, "at": now, "until": now + lasts, "final": final}
+
+
+class Addresses(Policy):
+    def __init__(self, worker: Worker) -> None:
+        super().__init__(worker)
+        self._guard = AddressGuard(self.config.allowed_networks)
+
+    def admit(self, visit: Visit) -> Decision | None:
+        host, now = visit.host, time.time()
+        known = host.memory.get("dns")
+        if not is_current(known, now, self.worker.facts):
+            return Await(lambda: self._resolve(host))
+        assert known
+        if not known["final"]:
+            return Defer(known["until"] - now)
+        if "addresses" not in known:
+            return Settle({"outcome": "network_error", "error": "dns", "dns_status": known["status"]})
+        if "permitted" not in host.scratch:
+            host.scratch["permitted"] = [address for address in known["addresses"] if self._guard.permits(address)]
+        if not (permitted := host.scratch["permitted"]):
+            return Settle({"outcome": "refused_address"})
+        visit.address = permitted[host.memory.get("address", 0) % len(permitted)]
+        return None
+
+    def review(self, visit: Visit, exchange: Exchange) -> Decision | None:
+        """Like a browser, try one more of the host's addresses before calling it a failure."""
+        host, permitted = visit.host, visit.host.scratch.get("permitted", ())
+        if exchange.status is not None or exchange.error not in _NO_CONNECTION or len(permitted) < 2:
+            return None
+        turn = host.memory["address"] = (host.memory.get("address", 0) + 1) % len(permitted)
+        if first_error := visit.marks.get("first_error"):
+            if exchange.error in ("no_route", "socket"):
+                exchange.error = first_error  # This machine's lack of IPv6 is not the cause.
+            return None
+        visit.marks["first_error"], visit.address = exchange.error, permitted[turn]
+        return Send()
+
+    async def _resolve(self, host: Host) -> None:
+        answer = await self.worker.traffic.resolver.resolve(host.name)
+        before = host.memory.get("dns", {})
+        known = host.memory["dns"] = learn(before, answer, time.time(), self.config.retry_delay)
+        host.scratch.pop("permitted", None)
+        if host.name not in self.config.in_scope:
+            return
+        journal = self.worker.journal
+        if answer.addresses and known["addresses"] != before.get("addresses"):
+            host.memory["resolved"] = True
+            domain = registered_domain(host.name)
+            journal.describe_host(host.name, domain=domain, addresses=known["addresses"], dns_status=None)
+        elif not answer.addresses and not host.memory.get("resolved"):
+            journal.describe_host(host.name, domain=registered_domain(host.name), dns_status=answer.status)

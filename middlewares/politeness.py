@@ -1,0 +1,59 @@
+"""How long a host rests after each response.
+
+At least CENSUS_DELAY, and its Crawl-delay. A server that is slow rests twice as long as it took. One that
+answers 429 or 503 is left alone for as long as it asks, and is then approached more slowly until it recovers.
+"""
+
+import time
+from typing import Final
+
+from netcensus.content.dates import parse_http_date
+from netcensus.crawl.policy import Decision, Policy, Send, Visit
+from netcensus.fetch.exchange import Exchange
+
+OVERLOADED: Final = frozenset({429, 503})
+SLOW_RESPONSE: Final = 0.5
+LONGEST_REST: Final = 60.0
+LONGEST_RETRY_AFTER: Final = 6 * 3600.0
+_RECOVERY: Final = 0.9
+
+
+def rest_after(seconds_taken: float, least: float) -> float:
+    return max(least, min(LONGEST_REST, 2 * seconds_taken)) if seconds_taken > SLOW_RESPONSE else least
+
+
+def retry_after(header: str | None, date: str | None, now: float) -> float | None:
+    """Seconds that a Retry-After header asks for. A date counts from the server's own clock."""
+    header = (header or "").strip()
+    if header.isascii() and header.replace(".", "", 1).isdecimal():
+        return min(float(header), LONGEST_RETRY_AFTER)
+    if (moment := parse_http_date(header)) is not None:
+        return min(max(0.0, moment - (parse_http_date(date or "") or now)), LONGEST_RETRY_AFTER)
+    return None
+
+
+class Politeness(Policy):
+    def review(self, visit: Visit, exchange: Exchange) -> Decision | None:
+        memory, now = visit.host.memory, time.monotonic()
+        least = max(self.config.delay, memory.get("crawl_delay", 0))
+        if exchange.status in OVERLOADED:
+            least = max(least, self._hold(visit, exchange, least))
+        elif slowed := memory.pop("slowed", 0):
+            if slowed > least:
+                memory["slowed"], least = slowed * _RECOVERY, slowed
+        bandwidth = self.worker.traffic.bandwidth
+        slowed_by_us = bandwidth is not None and bandwidth.paused_at > now - exchange.seconds
+        visit.host.rest_until(now + rest_after(0 if slowed_by_us else exchange.seconds, least))
+        if exchange.stale and not visit.marks.get("resent"):
+            visit.marks["resent"] = True
+            return Send()
+        return None
+
+    def _hold(self, visit: Visit, exchange: Exchange, usual: float) -> float:
+        memory = visit.host.memory
+        memory["slowed"] = min(LONGEST_REST, 2 * max(usual, memory.get("slowed", 0)))
+        asked = retry_after(exchange.header("retry-after"), exchange.header("date"), time.time())
+        hold = max(self.config.retry_delay, memory["slowed"]) if asked is None else asked
+        memory["hold_until"] = time.time() + hold
+        visit.host.save_soon()
+        return float(hold)

@@ -1,0 +1,35 @@
+"""Try a passing fault three more times, ever later. The entry waits in the frontier, and its host goes on."""
+
+from collections.abc import Mapping
+from typing import Any, Final
+
+from netcensus.crawl.policy import Decision, Defer, Policy, Visit
+from netcensus.fetch.exchange import Exchange
+
+RETRIES: Final = 3
+PASSING_STATUSES: Final = frozenset({408, 429, 500, 502, 503, 504})
+_GROWTH: Final = 3
+
+
+def retry_wait(earlier_retries: int, first_wait: float) -> float:
+    return float(first_wait * _GROWTH**earlier_retries)
+
+
+def deserves_retry(exchange: Exchange, attempts: int) -> bool:
+    if exchange.status is None or exchange.status in PASSING_STATUSES:
+        return attempts < RETRIES
+    # A body that is cut twice is how the site is, and what arrived is worth keeping.
+    return exchange.body_state == "cut" and attempts == 0
+
+
+def is_current(verdict: Mapping[str, Any] | None, now: float, facts: Mapping[str, Any]) -> bool:
+    """Whether a remembered verdict on a host still holds: it has not expired, and no fresh try was asked for since."""
+    return verdict is not None and now < verdict["until"] and verdict["at"] >= facts.get("retried_at", 0)
+
+
+class Retries(Policy):
+    def review(self, visit: Visit, exchange: Exchange) -> Decision | None:
+        attempts = visit.entry.attempts
+        if deserves_retry(exchange, attempts):
+            return Defer(retry_wait(attempts, self.config.retry_delay), failed=True)
+        return None

@@ -1,0 +1,159 @@
+"""Ask each origin for its robots.txt first, and daily, and obey it (RFC 9309).
+
+A 4xx allows everything. A 5xx keeps the robot out, and so does silence: both are tried again, and the origin's
+entries wait. So robots.txt is also the probe of whether an origin is alive, and a dead one costs four requests
+however many URLs it has.
+
+A redirect to another host must keep that host's manners too, so it is queued there as an errand, and its row is
+read back from the store. Parked domains that all point at one file then cost one request a day.
+"""
+
+import time
+from typing import Any, Final
+
+from netcensus import robotstxt
+from netcensus.content.reading import Reading
+from netcensus.crawl.host import Host
+from netcensus.crawl.measure import location_of
+from netcensus.crawl.policy import Await, Decision, Defer, Policy, Record, Restart, Send, Settle, Visit
+from netcensus.entry import ROBOTS, SITEMAPS, URGENT_BAND, Entry
+from netcensus.fetch.exchange import Exchange, Headers
+from netcensus.tables import Row
+from netcensus.urls import host_of, is_web, origin_of, resolve
+
+from .retries import RETRIES, is_current, retry_wait
+
+LIFETIME: Final = 86_400.0
+MOST_REDIRECTS: Final = 5
+FAILURES_BEFORE_PROBE: Final = 3
+_MOST_SITEMAPS: Final = 1000
+_LONGEST_LOOK: Final = 30.0
+
+# What is remembered of an origin. Beside `at` and `until`, it has one of:
+#   rules: the lines that bind us.  row: the outcome of all its URLs.  errand: a redirect that is being followed.
+# With none of them, the last try failed, and `failures` says how many have.
+Verdict = dict[str, Any]
+
+
+def keeps_out(status: int | None) -> bool:
+    return status is None or status >= 500 or status == 429
+
+
+def after_failure(before: Verdict, error: str | None, now: float, retry_delay: float) -> Verdict:
+    """`error` is the network's, where the origin itself could not be reached."""
+    failures = before.get("failures", 0) + 1
+    if failures <= RETRIES:
+        return {"failures": failures, "at": now, "until": now + retry_wait(failures - 1, retry_delay)}
+    row = {"outcome": "network_error", "error": error} if error else {"outcome": "robots_excluded"}
+    return {"row": row | {"reason": "robots_unavailable"}, "at": now, "until": now + LIFETIME}
+
+
+class Robots(Policy):
+    def admit(self, visit: Visit) -> Decision | None:
+        if visit.entry.stratum == ROBOTS:
+            visit.max_body = robotstxt.MOST_BYTES
+            return None
+        host, origin, now = visit.host, origin_of(visit.url), time.time()
+        verdict = host.memory.setdefault("robots", {}).get(origin)
+        if not is_current(verdict, now, self.worker.facts):
+            if verdict and "errand" in verdict:
+                return Await(lambda: self._look_at_errand(host, origin))
+            visit.url, visit.aside = f"{origin}/robots.txt", True
+            visit.wants_body, visit.max_body = _has_rules, robotstxt.MOST_BYTES
+            return Send()
+        if "row" in verdict:
+            return Settle(dict(verdict["row"]))
+        if "rules" not in verdict:
+            return Defer(verdict["until"] - now)
+        if (rules := host.scratch.get(origin)) is None:
+            rules = host.scratch[origin] = robotstxt.Rules(verdict["rules"])
+        return None if rules.allow(visit.url) else Settle({"outcome": "robots_excluded", "reason": "robots_txt"})
+
+    def review(self, visit: Visit, exchange: Exchange) -> Decision | None:
+        host, origin = visit.host, origin_of(visit.entry.url)
+        if not visit.aside:
+            self._watch_for_death(host, origin, exchange)
+            return None
+        hops = visit.marks.get("robots_hops", 0)
+        if target := location_of(visit.url, exchange):
+            if is_web(target) and host_of(target) == host.name and hops < MOST_REDIRECTS:
+                visit.url, visit.marks["robots_hops"] = target, hops + 1
+                return Send()
+            self._redirected(host, origin, target, hops)
+        elif keeps_out(exchange.status) or exchange.body_state == "cut":
+            self._failed(host, origin, exchange.error if exchange.status is None and not hops else None)
+        else:
+            self._adopt(host, origin, _text(exchange))
+        return Restart()
+
+    def inspect(self, visit: Visit, record: Record, reading: Reading | None) -> None:
+        if visit.entry.stratum == ROBOTS and visit.exchange:
+            record.row["rules"] = _text(visit.exchange)
+
+    def _watch_for_death(self, host: Host, origin: str, exchange: Exchange) -> None:
+        """After a few URLs in a row without an answer, let robots.txt tell whether the origin is still there."""
+        if exchange.status is not None:
+            host.memory.pop("unanswered", None)
+            return
+        unanswered = host.memory["unanswered"] = host.memory.get("unanswered", 0) + 1
+        if unanswered % FAILURES_BEFORE_PROBE == 0:
+            host.memory.get("robots", {}).pop(origin, None)
+
+    def _redirected(self, host: Host, origin: str, target: str, hops: int) -> None:
+        if hops >= MOST_REDIRECTS or not is_web(target):
+            self._adopt(host, origin, "")
+            return
+        now, failures = time.time(), host.memory["robots"].get(origin, {}).get("failures", 0)
+        edition = f"{int(now // LIFETIME)} {self.worker.facts.get('retried_at', 0)}"
+        verdict = {"errand": target, "edition": edition, "hops": hops + 1, "failures": failures, "at": now}
+        self._remember(host, origin, verdict | {"until": now + 0.2})
+        self.worker.journal.discover(_errand(verdict))
+
+    async def _look_at_errand(self, host: Host, origin: str) -> None:
+        verdict, worker = host.memory["robots"][origin], self.worker
+        row: Row = (await worker.rounds.call(worker.census.store.rows, [_errand(verdict)]))[0] or {}
+        now, outcome = time.time(), row.get("outcome", "pending")
+        if outcome == "pending":
+            wait = verdict["wait"] = min(_LONGEST_LOOK, verdict.get("wait", 0.2) * 1.5)
+            verdict.update(at=now, until=now + wait)
+        elif outcome == "redirect":
+            self._redirected(host, origin, row["redirect_to"], verdict["hops"])
+        elif outcome == "refused_address" or row.get("dns_status") == "nxdomain" or not keeps_out(row.get("status")):
+            self._adopt(host, origin, row.get("rules") or "")
+        else:  # The errand has had its own retries.
+            self._remember(host, origin, after_failure({"failures": RETRIES}, None, now, 0))
+
+    def _failed(self, host: Host, origin: str, error: str | None) -> None:
+        before = host.memory["robots"].get(origin, {})
+        self._remember(host, origin, after_failure(before, error, time.time(), self.config.retry_delay))
+
+    def _adopt(self, host: Host, origin: str, text: str) -> None:
+        robots, now = robotstxt.read(text), time.time()
+        verdict = {"rules": robots.rules, "crawl_delay": robots.crawl_delay, "at": now, "until": now + LIFETIME}
+        self._remember(host, origin, verdict)
+        delay = host.memory["crawl_delay"] = max(v.get("crawl_delay", 0) for v in host.memory["robots"].values())
+        host.rest_until(time.monotonic() + delay)
+        if delay:
+            host.save_soon()
+        for reference in robots.sitemaps[:_MOST_SITEMAPS]:
+            if (url := resolve(f"{origin}/", reference)) and (name := self.worker.measurer.in_scope(url)):
+                self.worker.journal.discover(Entry(url, name, depth=1, stratum=SITEMAPS))
+
+    def _remember(self, host: Host, origin: str, verdict: Verdict) -> None:
+        host.memory["robots"][origin] = verdict
+        host.scratch.pop(origin, None)
+
+
+def _has_rules(status: int, _: Headers) -> bool:
+    return 200 <= status < 300
+
+
+def _text(exchange: Exchange) -> str:
+    if exchange.status is None or not _has_rules(exchange.status, exchange.headers):
+        return ""
+    return robotstxt.text_of(exchange.body, whole=exchange.body_state not in ("too_large", "cut"))
+
+
+def _errand(verdict: Verdict) -> Entry:
+    url = verdict["errand"]
+    return Entry(url, host_of(url), band=URGENT_BAND, stratum=ROBOTS, body=verdict["edition"])

@@ -1,0 +1,38 @@
+"""`netcensus crawl` and `netcensus close`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from netcensus import lifecycle
+from netcensus.cli.options import CensusOption, SettingsOption, WorkspaceOption, open_census, open_workspace
+from netcensus.workspace import DEFAULT_WORKSPACE
+
+
+def crawl(
+    seeds: Annotated[Path | None, typer.Option(metavar="FILE", help="URLs or names to start from.")] = None,
+    workers: Annotated[int, typer.Option(min=1, max=256, metavar="N", help="Processes on this machine.")] = 1,
+    workspace: WorkspaceOption = DEFAULT_WORKSPACE,
+    census: CensusOption = None,
+    settings: SettingsOption = None,
+) -> None:
+    """Crawl until nothing is pending. The same command resumes."""
+    opened = open_workspace(workspace, settings)
+    from netcensus.crawl import process
+
+    raise typer.Exit(process.crawl(opened, census, seeds, process.project_settings(), "census", workers))
+
+
+def close(
+    reason: Annotated[str, typer.Option(help="Why, for the report.")] = "closed by the operator",
+    workspace: WorkspaceOption = DEFAULT_WORKSPACE,
+    census: CensusOption = None,
+    settings: SettingsOption = None,
+) -> None:
+    """End a census where it stands. Pending URLs become `limit`."""
+    with open_census(workspace, census, settings) as opened:
+        if "finished_at" in opened.store.facts() and not lifecycle.has_pending(opened):
+            print(f"The census {opened.name} has ended already.")
+        else:
+            print(f"Closed the census {opened.name}: {lifecycle.close(opened, reason):,} pending URLs are now `limit`.")

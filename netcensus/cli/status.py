@@ -1,0 +1,38 @@
+"""`netcensus status`."""
+
+import json
+
+from netcensus.cli.options import CensusOption, JsonOption, SettingsOption, WorkspaceOption, open_census
+from netcensus.cli.tables import duration, print_table
+from netcensus.status import status as status_of
+from netcensus.tables import OUTCOMES
+from netcensus.workspace import DEFAULT_WORKSPACE
+
+
+def status(
+    as_json: JsonOption = False,
+    workspace: WorkspaceOption = DEFAULT_WORKSPACE,
+    census: CensusOption = None,
+    settings: SettingsOption = None,
+) -> None:
+    """Show how far a census has come, and what will take longest."""
+    with open_census(workspace, census, settings) as opened:
+        now = status_of(opened)
+    if as_json:
+        print(json.dumps(now, indent=2))
+        return
+    ended = f", ended {now['finished_at']}" if now["finished_at"] else ""
+    reason = f" ({now['closed_reason']})" if now["closed_reason"] else ""
+    print(f"Census {now['census']}, scope {now['scope']}: {now['state']}{reason}. Began {now['started_at']}{ended}.")
+    counts, total = now["outcomes"], now["discovered"]
+    rows = [(name, counts[name], f"{counts[name] / total:.1%}") for name in OUTCOMES if counts.get(name)]
+    print_table(("Outcome", "URLs", "Share"), [*rows, ("discovered", total, "")])
+    print_table(("Worker", "Hosts", "Requests/s"), ((w["id"], w["hosts"], w["rate"]) for w in now["workers"]))
+    print_table(
+        ("Longest queues by host", "URLs", "Time left, at least"),
+        ((row["host"], row["queued"], duration(row["seconds_left"])) for row in now["longest_hosts"]),
+    )
+    print_table(
+        ("Longest queues by address", "Hosts", "URLs", "Time left, at least"),
+        ((r["address"], r["hosts"], r["queued"], duration(r["seconds_left"])) for r in now["longest_addresses"]),
+    )

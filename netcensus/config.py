@@ -1,0 +1,156 @@
+"""The settings of NetCensus: their defaults, their limits, and which of them a census remembers."""
+
+import difflib
+import ipaddress
+from collections.abc import Mapping
+from functools import cached_property
+from typing import Annotated, Any, Final, Literal
+
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, field_validator
+
+from netcensus import __version__
+from netcensus.errors import UsageError
+from netcensus.scope import Scope
+
+PRODUCT_TOKEN: Final = "NetCensus"
+
+# A census with other values of these would be another census.
+DEFINING: Final = ("CENSUS_SCOPE", "CENSUS_BODIES")
+# These belong to one machine, or may hold a password, so no census keeps them.
+LOCAL: Final = ("MONGO_URL", "REDIS_URL")
+
+
+def _comma_separated(value: Any) -> Any:
+    parts = value if isinstance(value, list) else str(value).replace(";", ",").replace(",", " ").split()
+    return ",".join(str(part).strip() for part in parts)
+
+
+Seconds = Annotated[float, Field(ge=0, le=86_400)]
+Listed = Annotated[str, BeforeValidator(_comma_separated)]
+
+
+class Config(BaseModel):
+    """Each field is the setting named by its alias. docs/settings.md explains them."""
+
+    model_config = ConfigDict(alias_generator=lambda name: f"CENSUS_{name.upper()}", frozen=True)
+
+    contact: str | None = None
+    note: str | None = None
+    scope: Listed = "pt"
+    bodies: Literal["text", "all"] = "text"
+    delay: Seconds = 2
+    ip_delay: Seconds = 0.25
+    retry_delay: Seconds = 60
+    bandwidth: float | None = Field(None, ge=1000, allow_inf_nan=False)
+    max_per_host: int = Field(250_000, ge=1)
+    nameservers: Listed = ""
+    dns_rate: float = Field(300, ge=0, allow_inf_nan=False)
+    allow_networks: Listed = ""
+    ports: Listed = ""
+    lease: float = Field(120, ge=1, le=86_400)
+    timeout: float = Field(60, gt=0, le=86_400, alias="DOWNLOAD_TIMEOUT")
+    concurrency: int = Field(256, ge=1, le=100_000, alias="CONCURRENT_REQUESTS")
+    mongo_url: str | None = Field(None, alias="MONGO_URL", repr=False)
+    redis_url: str | None = Field(None, alias="REDIS_URL", repr=False)
+
+    @field_validator("contact", "note", "bandwidth", "mongo_url", "redis_url", mode="before")
+    @classmethod
+    def _blank_is_none(cls, value: Any) -> Any:
+        return None if str(value).strip().lower() in ("", "none") else value
+
+    @field_validator("bodies", mode="before")
+    @classmethod
+    def _any_case(cls, value: Any) -> str:
+        return str(value).strip().lower()
+
+    @field_validator("contact")
+    @classmethod
+    def _fits_a_header(cls, contact: str | None) -> str | None:
+        if contact and not (contact.isascii() and contact.isprintable() and ("@" in contact or "." in contact)):
+            raise ValueError("give a URL or an e-mail address, in ASCII and on one line")
+        return contact
+
+    @field_validator("scope")
+    @classmethod
+    def _names_domains(cls, scope: str) -> str:
+        if not scope:
+            raise ValueError("give at least one domain, such as pt or example.pt")
+        return ",".join(sorted(Scope(scope.split(",")).domains))
+
+    @field_validator("nameservers", "allow_networks", "ports")
+    @classmethod
+    def _every_item_parses(cls, listed: str, info: Any) -> str:
+        parse = {"nameservers": _nameserver, "allow_networks": _network, "ports": _port_pair}[info.field_name]
+        for item in _items(listed):
+            parse(item)
+        return listed
+
+    @cached_property
+    def in_scope(self) -> Scope:
+        return Scope(_items(self.scope))
+
+    @property
+    def nameserver_addresses(self) -> list[tuple[str, int]]:
+        return [_nameserver(item) for item in _items(self.nameservers)]
+
+    @property
+    def allowed_networks(self) -> list[ipaddress.IPv4Network | ipaddress.IPv6Network]:
+        return [_network(item) for item in _items(self.allow_networks)]
+
+    @property
+    def port_map(self) -> dict[int, int]:
+        return dict(map(_port_pair, _items(self.ports)))
+
+    @property
+    def user_agent(self) -> str:
+        return f"{PRODUCT_TOKEN}/{__version__} (+{self.contact})"
+
+    def remembered(self) -> dict[str, Any]:
+        """The settings as a census keeps them."""
+        return {name: value for name, value in self.model_dump(by_alias=True).items() if name not in LOCAL}
+
+
+NAMES: Final = tuple(field.alias or name for name, field in Config.model_fields.items())
+
+
+def read_config(settings: Mapping[str, Any]) -> Config:
+    """Check `settings`, which may hold Scrapy's own as well."""
+    for name in settings:
+        if name.upper().startswith("CENSUS_") and name not in NAMES:
+            closest = difflib.get_close_matches(name.upper(), NAMES, n=1, cutoff=0)[0]
+            raise UsageError(f"There is no setting {name}. Did you mean {closest}?")
+    try:
+        return Config.model_validate(settings)
+    except ValidationError as error:
+        fault = error.errors()[0]
+        name, why = str(fault["loc"][0]), fault["msg"].removeprefix("Value error, ")
+        value = "that" if name in LOCAL else repr(settings[name])
+        raise UsageError(f"{name} cannot be {value}: {why[0].lower()}{why[1:]}.") from None
+
+
+def _items(listed: str) -> list[str]:
+    return listed.split(",") if listed else []
+
+
+def _network(item: str) -> ipaddress.IPv4Network | ipaddress.IPv6Network:
+    return ipaddress.ip_network(item, strict=False)
+
+
+def _nameserver(item: str) -> tuple[str, int]:
+    """ADDRESS or ADDRESS:PORT, with an IPv6 address in brackets where a port follows."""
+    has_port = "]:" in item or item.count(":") == 1
+    address, port = item.rsplit(":", 1) if has_port else (item, "53")
+    return str(ipaddress.ip_address(address.strip("[]"))), _port(port)
+
+
+def _port_pair(item: str) -> tuple[int, int]:
+    if "=" not in item:
+        raise ValueError("write pairs such as 80=8080")
+    written, used = item.split("=", 1)
+    return _port(written), _port(used)
+
+
+def _port(text: str) -> int:
+    if not (text.isdecimal() and 0 < int(text) < 65_536):
+        raise ValueError(f"{text!r} is not a port number")
+    return int(text)

@@ -1,0 +1,148 @@
+"""A worker's traffic with the store and the frontier. Every call blocks, so it runs in a thread of its own.
+
+One round trip carries everything: records out, then new URLs, and only then the acknowledgements, so that a
+crash at any point repeats a little and loses nothing. Every step can be repeated.
+"""
+
+import math
+import time
+from dataclasses import dataclass, field, replace
+from typing import Any, Final
+
+from netcensus import lifecycle, presence
+from netcensus.crawl.host import FIRST_WINDOW, MEMORY_NOTE
+from netcensus.crawl.journal import Page
+from netcensus.entry import PROVISIONAL
+from netcensus.frontier.base import Backlog, Lease
+from netcensus.store.base import Batch
+from netcensus.workspace import Census
+
+MOST_HOSTS: Final = 4000  # Held by one worker at a time.
+
+
+@dataclass
+class Parcel:
+    page: Page
+    released: dict[str, tuple[float, float]] = field(default_factory=dict)  # When it has rested, and its pause.
+    wanted_hosts: int = 0
+    wanted_entries: dict[str, int] = field(default_factory=dict)
+    bookings: dict[str, float] = field(default_factory=dict)
+    idle: bool = False  # The worker holds nothing, and would know whether the census is over.
+
+
+@dataclass
+class Reply:
+    leases: list[Lease] = field(default_factory=list)
+    memories: dict[str, bytes] = field(default_factory=dict)
+    backlogs: dict[str, Backlog] = field(default_factory=dict)
+    waits: dict[str, float] = field(default_factory=dict)
+    asked_at: float = 0.0  # The bookings were made between these two moments.
+    answered_at: float = 0.0
+    finished: bool = False
+
+
+@dataclass
+class News:
+    """What a worker learns of the rest of the world each time that it renews its leases."""
+
+    facts: dict[str, Any]
+    opt_outs: dict[str, Any]
+    share: int  # How many hosts it should hold at most.
+    rivals: bool  # Another census is being crawled, and may want the same hosts.
+
+
+class Courier:
+    def __init__(self, census: Census, lease: float) -> None:
+        self._census, self._lease = census, lease
+        self._store, self._frontier = census.store, census.frontier
+        self._presence: presence.Presence | None = None
+        self._worker = ""
+
+    def join(self, about: dict[str, Any]) -> None:
+        """Start under a new id, holding nothing."""
+        self.leave()
+        lifecycle.refill(self._census)
+        self._presence = presence.Presence(self._census.workspace.path)
+        self._worker = self._presence.worker
+        self._frontier.join(self._worker, self._lease, about)
+
+    def leave(self) -> None:
+        if self._presence:
+            self._frontier.evict(self._worker)
+            self._presence.close()
+            self._presence = None
+
+    def renew(self, about: dict[str, Any]) -> News:
+        frontier, workspace = self._frontier, self._census.workspace
+        frontier.renew(self._worker, about)
+        for worker in presence.dead(workspace.path):
+            frontier.evict(worker)
+            presence.forget(workspace.path, worker)
+        everyone = frontier.workers(everywhere=True)
+        colleagues = max(1, len(frontier.workers())) if len(everyone) > 1 else 1
+        share = MOST_HOSTS
+        if colleagues > 1:
+            share = max(1, math.ceil(frontier.active_hosts(MOST_HOSTS * colleagues) / colleagues))
+        return News(self._store.facts(), workspace.catalog.shared("opt_out"), share, len(everyone) > colleagues)
+
+    def deliver(self, parcel: Parcel) -> Reply:
+        frontier, worker, page, reply = self._frontier, self._worker, parcel.page, Reply()
+        self._store_page(page)
+        now = time.monotonic()
+        if page.done or page.deferred:
+            frontier.acknowledge(worker, page.done, [(entry, max(0.0, due - now)) for entry, due in page.deferred])
+        for entry in page.reopened:
+            if self._store.reopen({"host": [entry.host], "url": [entry.url]}):
+                frontier.add([entry], again=True)
+        if parcel.released:
+            rests = {host: (max(0.0, rested - now), pause) for host, (rested, pause) in parcel.released.items()}
+            frontier.release(worker, rests)
+        if parcel.wanted_hosts > 0:
+            reply.leases = frontier.lease(worker, parcel.wanted_hosts)
+        if new_hosts := [lease.host for lease in reply.leases]:
+            reply.memories = self._store.notes(MEMORY_NOTE, new_hosts)
+        if counts := parcel.wanted_entries | dict.fromkeys(new_hosts, FIRST_WINDOW):
+            reply.backlogs = frontier.peek(worker, counts)
+        reply.finished = parcel.idle and not new_hosts and self._is_finished()
+        reply.asked_at = time.monotonic()  # Last, because a booking ages from the moment that it is made.
+        if parcel.bookings:
+            reply.waits = frontier.reserve(parcel.bookings)
+        reply.answered_at = time.monotonic()
+        return reply
+
+    def store_without_lease(self, page: Page) -> None:
+        """Rows keep their first outcome, so late ones do no harm. The hosts' memories may be another's by now."""
+        page.batch.notes = {key: note for key, note in page.batch.notes.items() if key[0] != MEMORY_NOTE}
+        self._store_page(page)
+
+    def _store_page(self, page: Page) -> None:
+        frontier, batch = self._frontier, page.batch
+        if batch.discovered:
+            batch = replace(batch, discovered=frontier.unseen(batch.discovered))
+        if page.unanswered:
+            batch = self._without_unanswered(batch, page)
+        if batch == Batch():
+            return
+        if pending := self._store.write(batch):
+            frontier.add(pending)
+        marked = {entry.url for entry in pending if not entry.flags & PROVISIONAL}
+        if known := [e for e in batch.discovered if e.url not in marked and not e.flags & PROVISIONAL]:
+            frontier.mark_seen(known)
+
+    def _without_unanswered(self, batch: Batch, page: Page) -> Batch:
+        """The HTTPS form of a bare seed keeps its row only if a page has referred to it as well."""
+        referred = {entry.url for entry in batch.discovered}
+        withdrawn = [e for e in self._frontier.unseen([entry for entry, _ in page.unanswered]) if e.url not in referred]
+        urls = {entry.url for entry in withdrawn}
+        kept = [(entry, row) for entry, row in page.unanswered if entry.url not in urls]
+        return replace(batch, withdrawn=withdrawn, settled=batch.settled + kept)
+
+    def _is_finished(self) -> bool:
+        if not self._frontier.is_empty():
+            return False
+        # The store has the last word: a crash or a lost frontier can leave pending rows that no queue holds.
+        if lifecycle.has_pending(self._census):
+            lifecycle.refill(self._census, always=True)
+            return False
+        lifecycle.finish(self._census)
+        return True

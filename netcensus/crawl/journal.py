@@ -1,0 +1,102 @@
+"""What a worker has learnt and not yet stored."""
+
+import time
+from dataclasses import dataclass, field
+from typing import Final
+
+from netcensus import links
+from netcensus.crawl.policy import Record
+from netcensus.entry import BARE, SURFACE, SUSPECT, Entry
+from netcensus.store.base import Batch
+from netcensus.tables import Row
+
+_RECENT_URLS: Final = 40_000
+
+
+@dataclass
+class Page:
+    """One page of the journal: a batch for the store, and what the frontier is told once it is stored."""
+
+    batch: Batch = field(default_factory=Batch)
+    done: list[Entry] = field(default_factory=list)
+    deferred: list[tuple[Entry, float]] = field(default_factory=list)  # With the monotonic time it is due.
+    unanswered: list[tuple[Entry, Row]] = field(default_factory=list)  # Bare seeds that HTTPS did not answer.
+    reopened: list[Entry] = field(default_factory=list)
+
+    @property
+    def weight(self) -> int:
+        """Roughly the work of storing it, in rows."""
+        batch = self.batch
+        return len(self.done) + len(self.deferred) + (len(batch.discovered) + len(batch.unfollowed)) // 50
+
+
+class RecentUrls:
+    """Spares the frontier the links that repeat from page to page. It forgets the older half when full."""
+
+    def __init__(self) -> None:
+        self._new: dict[int, bool] = {}
+        self._old: dict[int, bool] = {}
+
+    def vouched(self, url: str) -> bool | None:
+        """Whether a page that was not barren referred to the URL. None if it has not been met lately."""
+        key = hash(url)
+        known = self._new.get(key)
+        if known is None and (known := self._old.get(key)) is not None:
+            self._new[key] = known
+        return known
+
+    def add(self, url: str, vouched: bool) -> None:
+        if len(self._new) >= _RECENT_URLS:
+            self._old, self._new = self._new, {}
+        self._new[hash(url)] = vouched
+
+
+class Journal:
+    def __init__(self) -> None:
+        self.page = Page()
+        self.recent = RecentUrls()
+
+    def turn(self) -> Page:
+        page, self.page = self.page, Page()
+        return page
+
+    def discover(self, entry: Entry) -> None:
+        if entry.stratum == SURFACE:
+            vouched, before = not entry.flags & SUSPECT, self.recent.vouched(entry.url)
+            if before or (before is not None and not vouched):
+                return
+            self.recent.add(entry.url, vouched)
+        self.page.batch.discovered.append(entry)
+
+    def record(self, record: Record) -> None:
+        if record.follow:
+            for entry in record.found:
+                self.discover(entry)
+        else:
+            self.page.batch.unfollowed += record.found
+        self.settle(record.entry, record.row | {"links": links.pack(record.links)})
+
+    def settle(self, entry: Entry, row: Row) -> None:
+        row["settled_at"] = time.time()
+        if entry.flags & BARE and row["outcome"] == "network_error" and row["error"] != "dns":
+            self.page.unanswered.append((entry, row))
+            self.discover(Entry(entry.url.replace("https:", "http:", 1), entry.host))
+        else:
+            self.page.batch.settled.append((entry, row))
+        self.page.done.append(entry)
+
+    def defer(self, entry: Entry, seconds: float, *, failed: bool) -> None:
+        if failed:
+            entry = entry._replace(attempts=entry.attempts + 1)
+            self.page.batch.retried.append(entry)
+        self.page.deferred.append((entry, time.monotonic() + seconds))
+
+    def reopen(self, entry: Entry) -> None:
+        """Visit a settled URL once more."""
+        self.page.reopened.append(entry)
+
+    def note(self, kind: str, name: str, value: bytes | None) -> None:
+        self.page.batch.notes[kind, name] = value
+
+    def describe_host(self, host: str, **columns: object) -> None:
+        self.page.batch.hosts.append({"host": host, **columns})

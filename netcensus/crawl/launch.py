@@ -1,0 +1,161 @@
+"""Before a crawl: choose the census, check and remember its settings, and load its seeds."""
+
+import itertools
+import time
+from collections import Counter
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import Any, Final
+
+from xxhash import xxh3_128
+
+from netcensus import lifecycle
+from netcensus.config import DEFINING, LOCAL, NAMES, Config, read_config
+from netcensus.entry import BARE, Entry
+from netcensus.errors import UsageError
+from netcensus.seedfile import Seed, read_seeds
+from netcensus.store.base import Batch
+from netcensus.workspace import Census, Workspace
+
+Say = Callable[[str], None]
+
+DEFAULT_SEEDS: Final = "seeds.csv"
+_SEED_BATCH: Final = 10_000
+_BAD_LINES_SHOWN: Final = 5
+_NO_CONTACT: Final = "a contact for webmasters (-s CENSUS_CONTACT=https://example.org/robot, or an e-mail address)"
+
+
+class SeedFile:
+    """A seed file that has been read through once, so that a mistake shows before anything is stored."""
+
+    def __init__(self, path: Path, config: Config, say: Say) -> None:
+        self.path, self._config, self._say = path, config, say
+        self.counts = Counter(dict.fromkeys(("read", "in_scope", "out_of_scope", "invalid"), 0))
+        self._bad_lines: list[str] = []
+        digest = 0
+        for seed in read_seeds(path, self._bad_line):
+            self.counts["in_scope" if seed.host in config.in_scope else "out_of_scope"] += 1
+            digest += xxh3_128(seed.url.encode()).intdigest()  # A sum, so that the order of lines does not matter.
+        self.counts["read"] = self.counts.total()
+        self.digest = f"{digest % 2**128:032x}"
+        if not self.counts["in_scope"]:
+            raise UsageError(
+                f"None of the seeds in {path} is in the scope {config.scope}. Name their domain with -s CENSUS_SCOPE=…"
+            )
+
+    def load(self, census: Census) -> None:
+        census.store.set_facts(loading_seeds=str(self.path.resolve()))
+        seeds, loaded = self._in_scope(), 0
+        while part := list(itertools.islice(seeds, _SEED_BATCH)):
+            entries = [Entry(seed.url, seed.host, flags=BARE * seed.bare) for seed in part]
+            census.store.write(Batch(discovered=entries))
+            if (loaded := loaded + len(part)) % (10 * _SEED_BATCH) == 0:
+                self._say(f"Loaded {loaded:,} of {self.counts['in_scope']:,} seeds")
+        files = census.store.facts().get("seed_files", {})
+        if self.digest not in files:  # Another machine may have been quicker.
+            lifecycle.mark_changed(census)
+            files[self.digest] = {"name": self.path.name, **self.counts}
+        totals = {key: sum(file[key] for file in files.values()) for key in self.counts}
+        census.store.set_facts(seed_files=files, seeds=totals, loading_seeds=None)
+        self._say(
+            "Seeds: {in_scope:,} in scope, {out_of_scope:,} outside it, {invalid:,} lines not understood".format_map(
+                self.counts
+            )
+        )
+        for line in self._bad_lines:
+            self._say(line)
+
+    def _in_scope(self) -> Iterator[Seed]:
+        return (seed for seed in read_seeds(self.path, lambda *_: None) if seed.host in self._config.in_scope)
+
+    def _bad_line(self, number: int, text: str) -> None:
+        self.counts["invalid"] += 1
+        if len(self._bad_lines) < _BAD_LINES_SHOWN:
+            self._bad_lines.append(f"  line {number} is no URL or host name: {text[:80]!r}")
+
+
+def prepare(workspace: Workspace, name: str | None, seeds: Path | None, say: Say) -> Census | None:
+    """The census to crawl, with its frontier ready. None if it is finished."""
+    census = workspace.find(name) if name is not None else _latest(workspace)
+    facts = census.store.facts() if census else {}
+    default_seeds = workspace.path / DEFAULT_SEEDS
+    if census and "finished_at" in facts and not (name or seeds) and _holds_new_seeds(default_seeds, census):
+        census, facts = None, {}
+    if seeds is None and "loading_seeds" in facts:
+        seeds = Path(facts["loading_seeds"])
+    if seeds is None and "seeds" not in facts and default_seeds.exists():
+        seeds = default_seeds
+
+    config = census.config() if census else workspace.config
+    _check_complete(config, has_seeds=seeds is not None or "seeds" in facts, default_seeds=default_seeds)
+    _check_same_census(config, facts)
+    file = SeedFile(seeds, config, say) if seeds else None
+    if file and file.digest in facts.get("seed_files", {}) and "loading_seeds" not in facts:
+        file = None
+    if file and "finished_at" in facts:
+        raise UsageError(f"The census {facts['name']} is finished. For new seeds, give a new name with --census.")
+
+    workspace.make_writable()
+    if census is None:
+        census = workspace.create(name or _new_name(workspace), {"settings": config.remembered()})
+        _check_same_census(config, census.store.facts())
+    elif config.max_per_host > facts["settings"]["CENSUS_MAX_PER_HOST"]:
+        _raise_host_limit(census, config, say)
+    if "finished_at" in census.store.facts():
+        say(f"The census {census.name} is finished. See `netcensus report`, or start another with --census NAME.")
+        return None
+    _remember(census, config)
+    say(f"Census {census.name}, scope {config.scope}, {workspace.catalog.description}")
+    if file:
+        file.load(census)
+    lifecycle.refill(census)
+    return census
+
+
+def _latest(workspace: Workspace) -> Census | None:
+    everything = workspace.catalog.censuses()
+    candidates = [facts for facts in everything if "finished_at" not in facts] or everything
+    return workspace.find(candidates[-1]["name"]) if candidates else None
+
+
+def _holds_new_seeds(path: Path, census: Census) -> bool:
+    if not path.exists():
+        return False
+    return SeedFile(path, census.workspace.config, print).digest not in census.store.facts().get("seed_files", {})
+
+
+def _new_name(workspace: Workspace) -> str:
+    today, taken = time.strftime("%Y-%m-%d"), {facts["name"] for facts in workspace.catalog.censuses()}
+    names = itertools.chain([today], (f"{today}-{n}" for n in itertools.count(2)))
+    return next(name for name in names if name not in taken)
+
+
+def _check_complete(config: Config, *, has_seeds: bool, default_seeds: Path) -> None:
+    missing = [] if has_seeds else [f"seeds (--seeds FILE, or {default_seeds})"]
+    if not config.contact:
+        missing.append(_NO_CONTACT)
+    if missing:
+        raise UsageError(f"A crawl needs {' and '.join(missing)}.")
+
+
+def _check_same_census(config: Config, facts: dict[str, Any]) -> None:
+    kept, wanted = facts.get("settings", {}), config.remembered()
+    for setting in DEFINING:
+        if setting in kept and kept[setting] != wanted[setting]:
+            raise UsageError(
+                f"The census {facts['name']} has {setting}={kept[setting]}, which cannot change. "
+                "Leave that setting out, or give a new name with --census."
+            )
+
+
+def _raise_host_limit(census: Census, config: Config, say: Say) -> None:
+    _remember(census, config)
+    if count := lifecycle.reopen(census, {"outcome": ["limit"], "reason": [lifecycle.OVER_HOST_LIMIT]}):
+        say(f"CENSUS_MAX_PER_HOST is higher now, which reopens {count:,} URLs")
+
+
+def _remember(census: Census, config: Config) -> None:
+    """Only our own settings. Scrapy's may name code to load, which must never come from a store."""
+    given = read_config(census.workspace.given).remembered()
+    options = {name: given[name] for name in census.workspace.given if name in NAMES and name not in LOCAL}
+    census.store.set_facts(settings=config.remembered(), options=census.store.facts().get("options", {}) | options)

@@ -1,0 +1,79 @@
+"""From the deciding exchange of a URL to its record."""
+
+from typing import Final
+
+from netcensus.content.reading import Reading, read, redirect_target
+from netcensus.content.sitemap import read_sitemap
+from netcensus.crawl.journal import RecentUrls
+from netcensus.crawl.policy import Record
+from netcensus.entry import ERRANDS, MAX_DEPTH, MEDIA, ROBOTS, SITEMAPS, SURFACE, SUSPECT, Entry
+from netcensus.fetch.exchange import Exchange
+from netcensus.scope import Scope
+from netcensus.tables import Row
+from netcensus.urls import host_of, is_web
+
+SUCCESSES: Final = frozenset({200, 203})
+REDIRECTS: Final = frozenset({301, 302, 303, 307, 308})
+MOST_HOPS: Final = 20  # As in browsers.
+_DEEPEST_SITEMAP: Final = 4
+
+
+def location_of(url: str, exchange: Exchange) -> str | None:
+    return redirect_target(url, exchange) if exchange.status in REDIRECTS else None
+
+
+class Measurer:
+    def __init__(self, scope: Scope, recent: RecentUrls) -> None:
+        self._scope, self._recent = scope, recent
+
+    def measure(self, entry: Entry, method: str, exchange: Exchange) -> tuple[Record, Reading | None]:
+        if exchange.status is None:
+            return Record(entry, {"outcome": "network_error", "error": exchange.error, "method": method}), None
+        row: Row = {"outcome": "ok", "status": exchange.status, "method": method, "tls_fault": exchange.tls_fault}
+        record = Record(entry, row)
+        if target := location_of(entry.url, exchange):
+            self._redirect(record, target)
+        elif exchange.status not in SUCCESSES:
+            row["outcome"] = "http_error"
+        elif entry.stratum == SITEMAPS:
+            self._sitemap(record, exchange.body)
+        elif entry.stratum not in ERRANDS:
+            reading = read(entry.url, exchange)
+            self._resource(record, reading)
+            return record, reading
+        return record, None
+
+    def in_scope(self, url: str) -> str | None:
+        """The URL's host, if the census covers it."""
+        return host if is_web(url) and (host := host_of(url)) in self._scope else None
+
+    def _redirect(self, record: Record, target: str) -> None:
+        entry = record.entry
+        record.row.update(outcome="redirect", redirect_to=target)
+        record.links = [(target, "redirect")]
+        if entry.stratum != ROBOTS and (host := self.in_scope(target)):
+            depth, flags = min(entry.depth + 1, MAX_DEPTH), entry.flags & (MEDIA | SUSPECT)
+            hops = min(entry.hops, MOST_HOPS) + 1
+            record.found = [Entry(target, host, depth, flags, hops, stratum=entry.stratum)]
+
+    def _resource(self, record: Record, reading: Reading) -> None:
+        record.row.update(reading.columns)
+        record.links, record.follow = reading.links, not reading.nofollow
+        depth, vouched, media = min(record.entry.depth + 1, MAX_DEPTH), self._recent.vouched, reading.media
+        record.found = [
+            Entry(target, host, depth, MEDIA if target in media else 0)
+            for target, _ in reading.links
+            if not vouched(target) and (host := self.in_scope(target))
+        ]
+
+    def _sitemap(self, record: Record, body: bytes) -> None:
+        entry = record.entry
+        if not (sitemap := read_sitemap(entry.url, body)):
+            return
+        nested = sitemap.sitemaps if entry.depth < _DEEPEST_SITEMAP else []
+        record.found = [
+            Entry(url, host, depth, stratum=stratum)
+            for urls, stratum, depth in ((sitemap.urls, SURFACE, 1), (nested, SITEMAPS, entry.depth + 1))
+            for url in urls
+            if (host := self.in_scope(url))
+        ]

@@ -1,0 +1,95 @@
+"""How a policy takes part in a crawl: the visit that it sees, and the decisions that it may return."""
+
+from collections.abc import Callable, Coroutine
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from netcensus.crawl.host import Host
+from netcensus.entry import Entry
+from netcensus.fetch.exchange import MAX_BODY, Exchange, Headers
+from netcensus.links import Link
+from netcensus.tables import Row
+
+if TYPE_CHECKING:
+    from netcensus.content.reading import Reading
+    from netcensus.crawl.worker import Worker
+
+
+@dataclass(slots=True, eq=False)
+class Visit:
+    """The way of one entry through the policies, over one request or several."""
+
+    host: Host
+    entry: Entry
+    url: str
+    address: str = ""
+    method: str = "GET"
+    headers: dict[str, str] = field(default_factory=dict)
+    wants_body: Callable[[int, Headers], bool] | None = None
+    max_body: int = MAX_BODY
+    aside: bool = False  # The request is for something that the entry needs first, such as robots.txt.
+    exchange: Exchange | None = None  # Of the latest request.
+    marks: dict[str, Any] = field(default_factory=dict)  # What policies note for the length of the visit.
+
+
+@dataclass(slots=True, eq=False)
+class Record:
+    """The item that a response gives: the row of its URL, its references, and the entries that they add."""
+
+    entry: Entry
+    row: Row
+    links: list[Link] = field(default_factory=list)
+    found: list[Entry] = field(default_factory=list)
+    follow: bool = True
+
+
+class Send(NamedTuple):
+    """Make the visit's request as it now stands, once the host has rested."""
+
+
+class Settle(NamedTuple):
+    """Give the entry this row."""
+
+    row: Row
+
+
+class Defer(NamedTuple):
+    """Put the entry back in the frontier for some time. The host goes on with its other entries."""
+
+    seconds: float
+    failed: bool = False  # It counts as one of the entry's attempts.
+
+
+class Restart(NamedTuple):
+    """Forget the visit, and admit its entry afresh."""
+
+
+class Await(NamedTuple):
+    """Hold the host until the job is done, then ask the policies again from the first."""
+
+    job: Callable[[], Coroutine[Any, Any, None]]
+
+
+Decision = Send | Settle | Defer | Restart | Await
+
+
+class Policy:
+    """Override the hooks that the policy needs. A hook that returns None leaves the decision to the next."""
+
+    def __init__(self, worker: "Worker") -> None:
+        self.worker = worker
+        self.config = worker.config
+
+    def admit(self, visit: Visit) -> Decision | None:
+        """Before the first request for an entry. If nobody decides, it is sent."""
+        return None
+
+    def review(self, visit: Visit, exchange: Exchange) -> Decision | None:
+        """After each request. If nobody decides, the response is measured."""
+        return None
+
+    def inspect(self, visit: Visit, record: Record, reading: "Reading | None") -> None:
+        """After measuring, and before the record is stored. `reading` is there for a resource."""
+
+    def save(self, host: Host) -> None:
+        """Before the host's memory is stored: move into it what must outlast the lease."""

@@ -1,0 +1,175 @@
+"""Run a crawl to its end: one worker in this process, or several in processes of their own."""
+
+import asyncio
+import contextlib
+import gc
+import multiprocessing
+import os
+import resource
+import signal
+import sys
+import threading
+import time
+from collections.abc import Callable
+from pathlib import Path
+from types import FrameType
+from typing import Final
+
+from scrapy.crawler import AsyncCrawlerProcess
+from scrapy.settings import Settings
+from scrapy.utils.conf import build_component_list
+from scrapy.utils.misc import load_object
+
+from netcensus.crawl import launch
+from netcensus.crawl.rounds import FINISHED
+from netcensus.crawl.worker import Worker
+from netcensus.errors import StorageError, UsageError
+from netcensus.progress import Progress, say, summary_line
+from netcensus.workspace import Workspace
+
+INTERRUPTED: Final = "interrupted"
+_EXIT_CODES: Final = {FINISHED: 0, INTERRUPTED: 130}
+_STOP_SIGNALS: Final = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
+_SAME_KEYPRESS: Final = 1.0  # A terminal and a parent process both pass on one Ctrl-C.
+
+
+def project_settings() -> Settings:
+    settings = Settings()
+    settings.setmodule("netcensus.settings", priority="project")
+    return settings
+
+
+def crawl(
+    workspace: Workspace, name: str | None, seeds: Path | None, settings: Settings, spider: str, workers: int = 1
+) -> int:
+    """Return the exit status, which is 0 only for a finished census."""
+    with workspace:
+        _check_scrapy_settings(settings, workspace)
+        if not (census := launch.prepare(workspace, name, seeds, say)):
+            return 0
+        name = census.name
+
+    def work() -> int:
+        return _work(workspace.again(), name, settings, spider)
+
+    progress = Progress(workspace, name)
+    if workers == 1:
+        with progress:
+            status = work()
+    else:
+        status = _supervise(work, workers, progress)
+    with contextlib.suppress(StorageError), workspace.again() as fresh:
+        census = fresh.census(name)
+        facts = census.store.facts()
+        if "closed_reason" in facts:
+            say(f"The census {name} was closed while it was being crawled.")
+        else:
+            advice = "Run the same command to resume." if status else "Next: netcensus report"
+            say(f"{'Stopped' if status else 'Finished'}: {summary_line(census.store.counts())}. {advice}")
+    return status
+
+
+def _check_scrapy_settings(settings: Settings, workspace: Workspace) -> None:
+    """Scrapy would show a mistake in these as a traceback, and only once the census had been made."""
+    trial = settings.copy()
+    trial.setdict(workspace.standing | workspace.given, priority="cmdline")
+    level = str(trial["LOG_LEVEL"])
+    if level not in ("DEBUG", "INFO", "WARNING", "ERROR", "CRITICAL"):
+        raise UsageError(f"LOG_LEVEL cannot be {level!r}: choose DEBUG, INFO, WARNING, ERROR or CRITICAL.")
+    for name in ("CRAWL_POLICIES", "DOWNLOADER_MIDDLEWARES", "SPIDER_MIDDLEWARES", "ITEM_PIPELINES", "EXTENSIONS"):
+        try:
+            for component in build_component_list(trial.getdict(name)):
+                load_object(component)
+        except (ValueError, TypeError, ImportError, NameError) as error:
+            raise UsageError(f'{name} cannot be loaded: {error}. Write it as {{"module.Class": 500}}.') from None
+
+
+def _work(workspace: Workspace, name: str, settings: Settings, spider: str) -> int:
+    with workspace:
+        census = workspace.census(name)
+        config = census.config()
+        settings = settings.copy()
+        settings.setdict(workspace.standing | workspace.given, priority="cmdline")
+        settings.setdict({"CONCURRENT_REQUESTS": config.concurrency, "DOWNLOAD_TIMEOUT": config.timeout}, "cmdline")
+        settings.setdict({"MONGO_URL": None, "REDIS_URL": None}, "cmdline")  # Scrapy may log its settings.
+        process = AsyncCrawlerProcess(settings)
+        policies = build_component_list(settings.getwithbase("CRAWL_POLICIES"))
+        worker = Worker(census, config, [load_object(policy) for policy in policies])
+        _stop_on_signals(worker)
+        process.crawl(spider, worker=worker)
+        _tune_process()
+        process.start(install_signal_handlers=False)
+    if worker.failure:
+        raise worker.failure
+    return _EXIT_CODES.get(worker.stop_reason or "", 1)
+
+
+def _tune_process() -> None:
+    _, most_files = resource.getrlimit(resource.RLIMIT_NOFILE)
+    with contextlib.suppress(ValueError, OSError):
+        resource.setrlimit(resource.RLIMIT_NOFILE, (min(most_files, 65_536), most_files))
+    # The courier's thread needs the interpreter for a moment after each statement.
+    sys.setswitchinterval(0.001)
+    # What has been imported lives for ever, and a request leaves few cycles.
+    gc.freeze()
+    gc.set_threshold(20_000, 10, 20)
+
+
+def _on_stop_signals(handler: Callable[[int, FrameType | None], None]) -> None:
+    for number in _STOP_SIGNALS:
+        if number != signal.SIGHUP or signal.getsignal(number) != signal.SIG_IGN:  # As under nohup.
+            signal.signal(number, handler)
+
+
+def _stop_on_signals(worker: Worker) -> None:
+    loop, first = asyncio.get_event_loop(), []
+
+    def stop(*_: object) -> None:
+        first.append(time.monotonic())
+        if first[-1] - first[0] > _SAME_KEYPRESS:
+            os._exit(_EXIT_CODES[INTERRUPTED])  # As safe as kill -9: a little is repeated, and nothing lost.
+        if not loop.is_closed():
+            loop.call_soon_threadsafe(worker.stop, INTERRUPTED)
+
+    _on_stop_signals(stop)
+
+
+def _supervise(work: Callable[[], int], workers: int, progress: Progress) -> int:
+    """Fork the workers, which so share what is imported. No connection is open meanwhile."""
+    forking = multiprocessing.get_context("fork")
+    failures: multiprocessing.SimpleQueue[Exception] = forking.SimpleQueue()
+
+    def child() -> None:
+        threading.Thread(target=_stop_without_parent, args=(os.getppid(),), daemon=True).start()
+        try:
+            sys.exit(work())
+        except (StorageError, UsageError) as error:
+            failures.put(error)
+            sys.exit(1)
+        except KeyboardInterrupt:
+            sys.exit(_EXIT_CODES[INTERRUPTED])
+
+    children = [forking.Process(target=child) for _ in range(workers)]
+    for process in children:
+        process.start()
+
+    def pass_on(*_: object) -> None:
+        for process in children:
+            process.terminate()
+
+    _on_stop_signals(pass_on)
+    with progress:
+        for process in children:
+            process.join()
+    statuses = {process.exitcode for process in children}
+    if 0 in statuses:
+        return 0  # It found the census finished, so the others' hosts were taken over.
+    if not failures.empty():
+        raise failures.get()
+    return _EXIT_CODES[INTERRUPTED] if _EXIT_CODES[INTERRUPTED] in statuses else 1
+
+
+def _stop_without_parent(parent: int) -> None:
+    while os.getppid() == parent:
+        time.sleep(0.5)
+    os.kill(os.getpid(), signal.SIGTERM)

@@ -1,0 +1,79 @@
+"""Scrapy's scheduler, as a thin face on the worker."""
+
+import asyncio
+from typing import Final, Self
+
+from scrapy import Request, Spider
+from scrapy.core.scheduler import BaseScheduler
+from scrapy.crawler import Crawler
+from scrapy.utils.defer import deferred_from_coro
+from twisted.internet.defer import Deferred
+
+from netcensus.crawl.policy import Send
+from netcensus.crawl.spider import VISIT, FrontierSpider
+from netcensus.entry import Entry
+from netcensus.urls import normalize
+
+_GRACE: Final = 1.0  # For requests under way when the crawl stops.
+
+
+class Scheduler(BaseScheduler):
+    def __init__(self, crawler: Crawler) -> None:
+        assert isinstance(crawler.spider, FrontierSpider)
+        self._crawler, self._spider, self._worker = crawler, crawler.spider, crawler.spider.worker
+
+    @classmethod
+    def from_crawler(cls, crawler: Crawler) -> Self:
+        return cls(crawler)
+
+    def open(self, spider: Spider) -> None:
+        self._worker.wake = self._wake
+        self._rounds = asyncio.ensure_future(self._worker.rounds.run())
+        self._watch = asyncio.ensure_future(self._abandon_when_stopping())
+
+    def close(self, reason: str) -> Deferred[None]:
+        return deferred_from_coro(self._close(reason))
+
+    def has_pending_requests(self) -> bool:
+        return not self._worker.stop_reason
+
+    def next_request(self) -> Request | None:
+        visit = self._worker.next_visit()
+        return self._spider.request_for(visit) if visit else None
+
+    def enqueue_request(self, request: Request) -> bool:
+        """Only a user's component comes this way: with a request to be made again, or with a URL of its own."""
+        worker, url = self._worker, normalize(request.url)
+        if (visit := request.meta.get(VISIT)) and visit.host.busy and url == visit.url:
+            visit.marks["request"] = request
+            worker.decide(visit, Send())
+            return True
+        if visit:
+            self._spider.drop(visit)
+        if url and (host := worker.measurer.in_scope(url)):
+            worker.journal.discover(Entry(url, host, depth=1))
+            return True
+        return False
+
+    def _wake(self) -> None:
+        # An idle engine asks again only after five seconds, and has no public way to be told sooner.
+        if slot := self._crawler.engine._slot:
+            slot.nextcall.schedule()
+
+    async def _abandon_when_stopping(self) -> None:
+        engine, worker = self._crawler.engine, self._worker
+        while not worker.stop_reason:
+            await asyncio.sleep(0.1)
+            if engine._slot and engine._slot.closing is not None:
+                worker.stop("cancelled")
+        await asyncio.sleep(_GRACE)
+        worker.traffic.client.abandon()
+
+    async def _close(self, reason: str) -> None:
+        worker = self._worker
+        worker.stop(reason)
+        for task in (self._watch, *worker.jobs):
+            task.cancel()
+        worker.rounds.end()
+        await self._rounds
+        worker.traffic.client.close()

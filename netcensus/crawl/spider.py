@@ -1,0 +1,75 @@
+"""The base of the spiders: it turns visits into requests, and responses into records."""
+
+import time
+from collections.abc import AsyncIterator
+from dataclasses import replace
+from typing import Any, Final
+
+from scrapy import Request, Spider
+from scrapy.http import Response
+from twisted.python.failure import Failure
+
+from netcensus.crawl.policy import Record, Settle, Visit
+from netcensus.crawl.worker import Worker
+from netcensus.fetch.exchange import Exchange
+
+VISIT: Final = "visit"  # The key of `Request.meta` that holds the `Visit`.
+
+
+class FrontierSpider(Spider):
+    """A spider whose URLs come from the census's frontier. The `crawl` command gives it its worker."""
+
+    def __init__(self, worker: Worker, **arguments: Any) -> None:
+        super().__init__(**arguments)
+        self.worker = worker
+
+    async def start(self) -> AsyncIterator[Any]:
+        """The seeds are in the frontier already."""
+        for _ in ():
+            yield
+
+    def request_for(self, visit: Visit) -> Request:
+        visit.exchange = None
+        request: Request | None = visit.marks.pop("request", None)
+        return request or Request(
+            visit.url,
+            callback=self.parse,
+            errback=self.failed,
+            method=visit.method,
+            headers=self.worker.traffic.identity | visit.headers,
+            meta={VISIT: visit, "verbatim_url": True},
+            dont_filter=True,
+        )
+
+    def parse(self, response: Response, **_: Any) -> list[Record]:
+        visit: Visit = response.meta[VISIT]
+        if response is not visit.marks.pop("response", None):
+            visit.exchange = _as_changed_by_middleware(response, visit.exchange)
+        return self._conclude(visit)
+
+    def failed(self, failure: Failure) -> list[Record]:
+        visit: Visit = failure.request.meta[VISIT]  # type: ignore[attr-defined]
+        if visit.exchange and visit.exchange.status is None:
+            return self._conclude(visit)
+        self.logger.info("A middleware dropped %s: %r", visit.url, failure.value)
+        self.drop(visit)
+        return []
+
+    def drop(self, visit: Visit) -> None:
+        """A request that a user's middleware refuses still has an outcome."""
+        visit.host.rest_until(time.monotonic() + (self.worker.config.delay if visit.exchange else 0))
+        self.worker.decide(visit, Settle({"outcome": "limit", "reason": "middleware"}))
+
+    def _conclude(self, visit: Visit) -> list[Record]:
+        assert visit.exchange
+        record = self.worker.conclude(visit, visit.exchange)
+        return [record] if record else []
+
+
+def _as_changed_by_middleware(response: Response, sent: Exchange | None) -> Exchange:
+    headers = {
+        name.decode("latin-1").lower(): [value.decode("latin-1") for value in values]
+        for name, values in response.headers.items()
+    }
+    exchange = sent or Exchange(time.time(), body_state="whole" if response.body else "skipped")
+    return replace(exchange, status=response.status, headers=headers, body=response.body)

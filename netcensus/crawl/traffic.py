@@ -1,0 +1,67 @@
+"""A worker's requests on the wire: each is paid for in bandwidth and recorded as a transaction."""
+
+import time
+from collections.abc import Sequence
+
+from netcensus.config import Config
+from netcensus.crawl.journal import Journal
+from netcensus.crawl.pace import Bandwidth
+from netcensus.fetch.client import Client
+from netcensus.fetch.exchange import Exchange, Order
+from netcensus.fetch.resolver import Resolver
+
+
+class Traffic:
+    def __init__(self, config: Config, journal: Journal) -> None:
+        self._config, self._journal = config, journal
+        self.bandwidth = Bandwidth(config.bandwidth) if config.bandwidth else None
+        self.client = Client(throttle=self._throttle if self.bandwidth else None)
+        self._ports = config.port_map
+        self.resolver = Resolver(config.nameserver_addresses)
+        self.identity = {"User-Agent": config.user_agent, "Accept": "*/*"}
+        self.requests = 0
+        self._under_way = 0
+        self._advances = 0.0  # Bytes paid for responses that have not arrived.
+
+    def wait(self, now: float) -> float:
+        """Seconds until the bandwidth cap lets another request start."""
+        return self.bandwidth.wait(now) if self.bandwidth else 0.0
+
+    def expect(self, now: float) -> None:
+        """Pay in advance, or hundreds of requests would start before the first byte was counted."""
+        if self.bandwidth:
+            self._under_way += 1
+            typical = self.bandwidth.typical
+            advance = min(typical, max(0.0, typical * self._under_way - self._advances))
+            self._advances += advance
+            self.bandwidth.spend(advance, now)
+
+    async def fetch(self, host: str, order: Order) -> Exchange:
+        exchange = await self.client.fetch(order)
+        self.requests += 1
+        if self.bandwidth:
+            self._under_way = max(0, self._under_way - 1)
+            self.bandwidth.observe(exchange.received)
+        self._journal.page.batch.transactions.append(
+            {
+                "url": order.url,
+                "host": host,
+                "method": order.method,
+                "status": exchange.status,
+                "error": exchange.error,
+                "address": order.address,
+                "started_at": exchange.started_at,
+                "seconds": exchange.seconds,
+                "bytes": exchange.received,
+            }
+        )
+        return exchange
+
+    def order(self, url: str, address: str, method: str, headers: Sequence[tuple[str, str]]) -> Order:
+        return Order(url, address, method, headers, timeout=self._config.timeout, ports=self._ports)
+
+    def _throttle(self, size: int) -> float:
+        assert self.bandwidth
+        prepaid = min(size, self._advances)
+        self._advances -= prepaid
+        return self.bandwidth.spend(size - prepaid, time.monotonic()) if size > prepaid else 0.0

@@ -1,0 +1,54 @@
+"""Scrapy's download handler for http and https: it connects only to the address that the policies checked."""
+
+import time
+
+from scrapy import Request
+from scrapy.crawler import Crawler
+from scrapy.exceptions import DownloadFailedError, IgnoreRequest
+from scrapy.http import Response
+from scrapy.responsetypes import responsetypes
+
+from netcensus.crawl.policy import Visit
+from netcensus.crawl.spider import VISIT, FrontierSpider
+from netcensus.urls import host_of
+
+
+class Handler:
+    lazy = False
+
+    def __init__(self, crawler: Crawler) -> None:
+        assert isinstance(crawler.spider, FrontierSpider)
+        self._worker = crawler.spider.worker
+        # Only a user's middleware reads a response's headers or text from Scrapy's object.
+        self._for_middleware = any(crawler.settings.getdict(f"{kind}_MIDDLEWARES") for kind in ("DOWNLOADER", "SPIDER"))
+
+    @classmethod
+    def from_crawler(cls, crawler: Crawler) -> "Handler":
+        return cls(crawler)
+
+    async def download_request(self, request: Request) -> Response:
+        visit: Visit | None = request.meta.get(VISIT)
+        url, worker = request.url, self._worker
+        if visit is None or (url != visit.url and host_of(url) != visit.host.name):
+            raise IgnoreRequest(f"{url} did not come through the frontier, so nothing says that it may be requested")
+        headers = [
+            (name.decode("latin-1"), value.decode("latin-1"))
+            for name, values in request.headers.items()
+            for value in values
+        ]
+        worker.dispatcher.started(visit.address, time.monotonic())
+        order = worker.traffic.order(url, visit.address, request.method, headers)
+        order.body, order.max_body, order.wants_body = request.body, visit.max_body, visit.wants_body
+        exchange = visit.exchange = await worker.traffic.fetch(visit.host.name, order)
+        if exchange.status is None:
+            raise DownloadFailedError(exchange.error)
+        response = Response(url, status=exchange.status, body=exchange.body, request=request)
+        if self._for_middleware:
+            for name, values in exchange.headers.items():
+                response.headers.setlist(name, [value.encode("latin-1") for value in values])
+            response = response.replace(cls=responsetypes.from_args(response.headers, url, body=exchange.body))
+        visit.marks["response"] = response
+        return response
+
+    async def close(self) -> None:
+        """The worker closes its own client."""

@@ -1,0 +1,69 @@
+"""What a robots.txt says to this robot, by RFC 9309."""
+
+import math
+import re
+from typing import Final, NamedTuple
+
+from protego import Protego
+
+from netcensus.config import PRODUCT_TOKEN
+
+MOST_BYTES: Final = 500 * 1024
+LONGEST_CRAWL_DELAY: Final = 60.0
+
+_LINE: Final = re.compile(r"\s*(user[ -]?agent|allow|disallow|crawl-delay|sitemap)\s*[:\s]\s*([^#]*)", re.IGNORECASE)
+_TOKEN: Final = re.compile(r"[A-Za-z_-]+|\*(?!\S)")
+
+
+class Robots(NamedTuple):
+    rules: str  # Only the lines that bind this robot, so that what a worker keeps of a host stays small.
+    crawl_delay: float
+    sitemaps: list[str]
+
+
+def text_of(body: bytes, *, whole: bool) -> str:
+    """Where the limit fell in the middle of a line, half of a rule would be a wider rule."""
+    text = body[:MOST_BYTES].decode("utf-8-sig", errors="replace")
+    return text if whole and len(body) <= MOST_BYTES else text[: max(text.rfind("\n"), text.rfind("\r"), 0)]
+
+
+def read(text: str) -> Robots:
+    """Take the groups that name our exact product token or, if there are none, those for `*`."""
+    groups: dict[str, list[tuple[str, str]]] = {}
+    agents: set[str] = set()
+    sitemaps, in_rules = [], False
+    for line in re.split(r"[\r\n]+", text):
+        if not (match := _LINE.match(line)):
+            continue
+        field, value = match[1].lower(), match[2].strip()
+        if field == "sitemap":
+            sitemaps.append(value)
+        elif field.startswith("user"):
+            if in_rules:
+                agents, in_rules = set(), False
+            if (token := _TOKEN.match(value)) and (agent := token[0].lower()) in ("*", PRODUCT_TOKEN.lower()):
+                agents.add(agent)
+                groups.setdefault(agent, [])
+        else:
+            in_rules |= field != "crawl-delay"
+            for agent in agents:
+                groups[agent].append((field, value))
+    ours = groups.get(PRODUCT_TOKEN.lower(), groups.get("*", []))
+    rules = "\n".join(f"{field}: {value}" for field, value in ours if field != "crawl-delay" and value)
+    return Robots(rules, max((_seconds(value) for field, value in ours if field == "crawl-delay"), default=0), sitemaps)
+
+
+class Rules:
+    def __init__(self, rules: str) -> None:
+        self._parser = Protego.parse(f"user-agent: *\n{rules}") if rules else None
+
+    def allow(self, url: str) -> bool:
+        return self._parser is None or bool(self._parser.can_fetch(url, PRODUCT_TOKEN))
+
+
+def _seconds(value: str) -> float:
+    try:
+        seconds = float(value.replace(",", "."))
+    except ValueError:
+        return 0.0
+    return 0.0 if math.isnan(seconds) else min(max(seconds, 0.0), LONGEST_CRAWL_DELAY)

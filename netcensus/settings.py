@@ -1,0 +1,47 @@
+"""Scrapy's settings for the project. Those of NetCensus itself are in `netcensus.config`."""
+
+BOT_NAME = "netcensus"
+SPIDER_MODULES = ["netcensus.spiders"]
+COMMANDS_MODULE = "netcensus.commands"
+
+TWISTED_REACTOR_ENABLED = False
+ASYNCIO_EVENT_LOOP = "uvloop.Loop"
+
+SCHEDULER = "netcensus.crawl.scheduler.Scheduler"
+DOWNLOAD_HANDLERS = {
+    "http": "netcensus.fetch.handler.Handler",
+    "https": "netcensus.fetch.handler.Handler",
+    **dict.fromkeys(("data", "file", "ftp", "s3")),
+}
+
+# Policies decide before a `Request` exists, so that a URL which must wait or be refused takes no download slot.
+# Each hook runs in this order, and the first decision stands. See `netcensus.crawl.policy`.
+CRAWL_POLICIES_BASE = {
+    "netcensus.middlewares.politeness.Politeness": 200,
+    "netcensus.middlewares.addresses.Addresses": 300,
+    "netcensus.middlewares.bare_seeds.BareSeeds": 400,
+    "netcensus.middlewares.robots.Robots": 600,
+    "netcensus.middlewares.host_limit.HostLimit": 700,
+    "netcensus.middlewares.cookies.Cookies": 800,
+    "netcensus.middlewares.head.Head": 900,
+    "netcensus.middlewares.retries.Retries": 1000,
+    "netcensus.middlewares.servers.Servers": 1100,
+}
+CRAWL_POLICIES: dict[str, int | None] = {}
+
+# The policies do the work of Scrapy's own middlewares. Those that a user adds run as usual.
+DOWNLOADER_MIDDLEWARES_BASE: dict[str, int] = {}
+SPIDER_MIDDLEWARES_BASE: dict[str, int] = {}
+# In the base list, so that setting ITEM_PIPELINES adds to it.
+ITEM_PIPELINES_BASE = {"netcensus.pipelines.records.Records": 100}
+# Neither the telnet console nor remote control: a crawl listens on no port.
+EXTENSIONS_BASE = {
+    "scrapy.extensions.closespider.CloseSpider": 0,
+    "scrapy.extensions.feedexport.FeedExporter": 0,
+}
+TELNETCONSOLE_ENABLED = False
+REMOTE_CONTROL_ENABLED = False
+
+CONCURRENT_ITEMS = 1  # A response gives one item, and Scrapy starts this many tasks for each.
+WARN_ON_GENERATOR_RETURN_VALUE = False
+LOG_LEVEL = "WARNING"

@@ -1,0 +1,67 @@
+"""Where a census stands, also while it is being crawled."""
+
+from collections import defaultdict
+from datetime import UTC, datetime
+from typing import Any, Final
+
+from netcensus import lifecycle
+from netcensus.crawl.host import MEMORY_NOTE, unpack_memory
+from netcensus.entry import SURFACE
+from netcensus.workspace import Census
+
+_SHOWN: Final = 10
+_QUEUES_READ: Final = 2000  # The queues by address add up this many of the longest.
+
+
+def status(census: Census) -> dict[str, Any]:
+    facts, workers, strata = census.store.facts(), lifecycle.live_workers(census), census.store.counts()
+    outcomes = strata.get(SURFACE, {})
+    if "finished_at" in facts:
+        state = "closed" if "closed_reason" in facts else "finished"
+    else:
+        state = "running" if workers else "stopped"
+    hosts, addresses = _longest_queues(census)
+    return {
+        "census": census.name,
+        "scope": facts["settings"]["CENSUS_SCOPE"],
+        "state": state,
+        "started_at": iso_time(facts["started_at"]),
+        "finished_at": iso_time(facts.get("finished_at")),
+        "closed_reason": facts.get("closed_reason"),
+        "seeds": facts.get("seeds"),
+        "discovered": sum(outcomes.values()),
+        "outcomes": outcomes,
+        "strata": strata,
+        "workers": [{"id": worker, **about} for worker, about in sorted(workers.items())],
+        "longest_hosts": hosts,
+        "longest_addresses": addresses,
+    }
+
+
+def iso_time(seconds: float | None) -> str | None:
+    return None if seconds is None else datetime.fromtimestamp(seconds, UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
+
+
+def _longest_queues(census: Census) -> tuple[list[dict[str, Any]], list[dict[str, Any]]]:
+    """`seconds_left` is the least that the rests allow for what is queued now."""
+    config, queues = census.config(), census.frontier.longest(_QUEUES_READ)
+    names = [queue.host for queue in queues]
+    rows = (row for part in (census.store.scan("hosts", {"host": names}) if names else ()) for row in part)
+    address_of = {row["host"]: row["addresses"][0] for row in rows if row["addresses"]}
+    memories = census.store.notes(MEMORY_NOTE, names[:_SHOWN])
+    hosts, by_address = [], defaultdict(list)
+    for name, size in queues:
+        rest = max(config.delay, unpack_memory(memories.get(name)).get("crawl_delay", 0))
+        hosts.append({"host": name, "queued": size, "seconds_left": round(size * rest)})
+        if name in address_of:
+            by_address[address_of[name]].append(hosts[-1])
+    addresses = [
+        {
+            "address": address,
+            "hosts": len(sharing),
+            "queued": (queued := sum(host["queued"] for host in sharing)),
+            "seconds_left": max(round(queued * config.ip_delay), *(host["seconds_left"] for host in sharing)),
+        }
+        for address, sharing in by_address.items()
+    ]
+    return hosts[:_SHOWN], sorted(addresses, key=lambda row: -row["queued"])[:_SHOWN]

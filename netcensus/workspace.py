@@ -1,0 +1,148 @@
+"""A workspace: its settings, its back ends, and the censuses in them."""
+
+import os
+import re
+import tempfile
+import tomllib
+from collections.abc import Iterable, Mapping
+from functools import cached_property
+from pathlib import Path
+from typing import Any, Final, Self
+
+from netcensus.config import DEFINING, LOCAL, Config, read_config
+from netcensus.errors import UsageError
+from netcensus.frontier.base import Frontier
+from netcensus.frontier.sqlite import SqliteFrontier
+from netcensus.store.base import Catalog, Store
+from netcensus.store.sqlite import SqliteCatalog
+
+DEFAULT_WORKSPACE: Final = Path("census-data")
+SETTINGS_FILE: Final = "netcensus.toml"
+_CENSUS_NAME: Final = re.compile(r"[^\W_][\w.-]{0,59}")
+
+
+def parse_settings(pairs: Iterable[str]) -> dict[str, str]:
+    """The values of `-s NAME=VALUE` options."""
+    settings = {}
+    for pair in pairs:
+        name, equals, value = pair.partition("=")
+        if not (equals and name.strip()):
+            raise UsageError("A setting has no name or no value. Write it as -s NAME=VALUE.")
+        settings[name.strip().upper()] = value
+    return settings
+
+
+class Workspace:
+    """Holds connections, so it is closed after use and is not shared between threads or processes."""
+
+    def __init__(self, path: Path = DEFAULT_WORKSPACE, given: Mapping[str, Any] | None = None) -> None:
+        self.path = path
+        self.given = dict(given or {})
+        if os.path.exists(path) and not path.is_dir():  # noqa: PTH110 - Path.exists raises on a closed folder.
+            raise UsageError(f"The workspace {path} is a file. Give a folder with --workspace.")
+        self.standing = self._settings_file() | {name: os.environ[name] for name in LOCAL if name in os.environ}
+        self.config = read_config(self.standing | self.given)
+        self._opened: list[Catalog | Store | Frontier] = []
+
+    @cached_property
+    def catalog(self) -> Catalog:
+        self._opened.append(catalog := SqliteCatalog(self.path))
+        return catalog
+
+    def frontier(self, census_id: str) -> Frontier:
+        self._opened.append(frontier := SqliteFrontier(self.path / "frontier.sqlite", census_id))
+        return frontier
+
+    def find(self, name: str) -> "Census | None":
+        store = self.catalog.open(_checked(name))
+        return self._adopt(store) if store else None
+
+    def create(self, name: str, facts: Mapping[str, Any]) -> "Census":
+        return self._adopt(self.catalog.create(_checked(name), facts))
+
+    def census(self, name: str | None = None) -> "Census":
+        """The census of that name, by default the latest."""
+        if name is not None and (census := self.find(name)):
+            return census
+        names = [facts["name"] for facts in self.catalog.censuses()]
+        if not names:
+            raise UsageError(
+                f"There is no census yet ({self.catalog.description}). "
+                "Start one with `netcensus crawl`, or give another --workspace."
+            )
+        if name is not None:
+            raise UsageError(f"There is no census named {name}. Choose one of: {', '.join(names)}.")
+        return self.census(names[-1])
+
+    def make_writable(self) -> None:
+        try:
+            self.path.mkdir(parents=True, exist_ok=True)
+            tempfile.TemporaryFile(dir=self.path).close()
+        except OSError as error:
+            raise UsageError(
+                f"Cannot write in the workspace {self.path}: {error.strerror}. Give another with --workspace."
+            ) from None
+
+    def again(self) -> "Workspace":
+        """The same workspace with connections of its own, for another thread or process."""
+        return Workspace(self.path, self.given)
+
+    def close(self) -> None:
+        while self._opened:
+            self._opened.pop().close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def _adopt(self, store: Store) -> "Census":
+        self._opened.append(store)
+        return Census(self, store)
+
+    def _settings_file(self) -> dict[str, Any]:
+        file = self.path / SETTINGS_FILE
+        try:
+            settings = tomllib.loads(file.read_text(encoding="utf-8-sig"))
+        except (FileNotFoundError, NotADirectoryError):
+            return {}
+        except OSError as error:
+            raise UsageError(f"Cannot read the workspace's {file}: {error.strerror}. Check its permissions.") from None
+        except ValueError as error:
+            raise UsageError(f'Cannot read {file}: {error}. Write lines such as CENSUS_SCOPE = "pt".') from None
+        for name, value in settings.items():
+            if isinstance(value, dict) and any(key.upper().startswith("CENSUS_") for key in value):
+                raise UsageError(f"{file} has settings under [{name}]. Remove that line: they stand at the top.")
+        return {name.upper(): value for name, value in settings.items()}
+
+
+class Census:
+    """One census of a workspace."""
+
+    def __init__(self, workspace: Workspace, store: Store) -> None:
+        self.workspace, self.store = workspace, store
+        facts = store.facts()
+        self.name: str = facts["name"]
+        self.id: str = facts["id"]
+        self.folder = workspace.path / "censuses" / self.name
+
+    @cached_property
+    def frontier(self) -> Frontier:
+        return self.workspace.frontier(self.id)
+
+    def settings(self) -> dict[str, Any]:
+        """From weakest to strongest: what it last ran with, the settings file, earlier options, today's options."""
+        facts = self.store.facts()
+        kept = facts.get("settings", {})
+        defining = {name: kept[name] for name in DEFINING if name in kept}
+        return {**kept, **self.workspace.standing, **facts.get("options", {}), **defining, **self.workspace.given}
+
+    def config(self) -> Config:
+        return read_config(self.settings())
+
+
+def _checked(name: str) -> str:
+    if not _CENSUS_NAME.fullmatch(name):
+        raise UsageError(f"{name!r} cannot name a census. Use up to 60 letters, digits, dots and hyphens.")
+    return name

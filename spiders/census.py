@@ -1,0 +1,9 @@
+"""The census: every in-scope URL that can be reached from the seeds."""
+
+from netcensus.crawl.spider import FrontierSpider
+
+
+class CensusSpider(FrontierSpider):
+    """scrapy crawl census [-a seeds=FILE] [-a workspace=DIR] [-a census=NAME] [-s NAME=VALUE]..."""
+
+    name = "census"
