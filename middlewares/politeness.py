@@ -38,9 +38,8 @@ class Politeness(Policy):
         least = max(self.config.delay, memory.get("crawl_delay", 0))
         if exchange.status in OVERLOADED:
             least = max(least, self._hold(visit, exchange, least))
-        elif slowed := memory.pop("slowed", 0):
-            if slowed > least:
-                memory["slowed"], least = slowed * _RECOVERY, slowed
+        elif (slowed := memory.pop("slowed", 0)) > least:
+            memory["slowed"], least = slowed * _RECOVERY, slowed
         bandwidth = self.worker.traffic.bandwidth
         slowed_by_us = bandwidth is not None and bandwidth.paused_at > now - exchange.seconds
         visit.host.rest_until(now + rest_after(0 if slowed_by_us else exchange.seconds, least))

@@ -49,7 +49,8 @@ def _longest_queues(census: Census) -> tuple[list[dict[str, Any]], list[dict[str
     rows = (row for part in (census.store.scan("hosts", {"host": names}) if names else ()) for row in part)
     address_of = {row["host"]: row["addresses"][0] for row in rows if row["addresses"]}
     memories = census.store.notes(MEMORY_NOTE, names[:_SHOWN])
-    hosts, by_address = [], defaultdict(list)
+    hosts: list[dict[str, Any]] = []
+    by_address = defaultdict(list)
     for name, size in queues:
         rest = max(config.delay, unpack_memory(memories.get(name)).get("crawl_delay", 0))
         hosts.append({"host": name, "queued": size, "seconds_left": round(size * rest)})

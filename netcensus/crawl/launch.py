@@ -9,7 +9,7 @@ from typing import Any, Final
 
 from xxhash import xxh3_128
 
-from netcensus import lifecycle
+from netcensus import __version__, lifecycle
 from netcensus.config import DEFINING, LOCAL, NAMES, Config, read_config
 from netcensus.entry import BARE, Entry
 from netcensus.errors import UsageError
@@ -97,7 +97,9 @@ def prepare(workspace: Workspace, name: str | None, seeds: Path | None, say: Say
 
     workspace.make_writable()
     if census is None:
-        census = workspace.create(name or _new_name(workspace), {"settings": config.remembered()})
+        census = workspace.create(
+            name or _new_name(workspace), {"settings": config.remembered(), "version": __version__}
+        )
         _check_same_census(config, census.store.facts())
     elif config.max_per_host > facts["settings"]["CENSUS_MAX_PER_HOST"]:
         _raise_host_limit(census, config, say)

@@ -122,7 +122,8 @@ class Worker:
     def _admission(self, visit: Visit) -> Decision:
         try:
             for admit in self._admitters:
-                if (decision := admit(visit)) is not None:
+                decision: Decision | None = admit(visit)
+                if decision is not None:
                     return decision
         except Exception:
             return _unreadable(visit)
