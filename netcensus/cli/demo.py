@@ -5,13 +5,14 @@ import signal
 import subprocess
 import sys
 from datetime import UTC, datetime
-from enum import StrEnum
 from pathlib import Path
 from typing import Annotated, Final
 
 import typer
 
+from netcensus.cli.options import Language, SettingsOption
 from netcensus.errors import UsageError
+from netcensus.workspace import parse_settings
 
 _NOTES: Final = {
     "pt": "Esta web foi gerada para demonstração. Os sítios são inventados e os números não são os de Portugal.",
@@ -20,22 +21,14 @@ _NOTES: Final = {
 # An invented name may also be a real one. These settings keep the crawl on loopback.
 _FIXED_SETTINGS: Final = ("CENSUS_NAMESERVERS", "CENSUS_PORTS", "CENSUS_ALLOW_NETWORKS")
 _SECONDS_TO_STOP: Final = 15
-_INTERRUPTED: Final = 130
-
-
-class Language(StrEnum):
-    PT = "pt"
-    EN = "en"
 
 
 def demo(
     out: Annotated[Path, typer.Option(help="Folder for the workspace and the report.")] = Path("census-demo"),
     seed: Annotated[int, typer.Option(help="Each number generates another web.")] = 1,
     sites: Annotated[int, typer.Option(help="How many sites to generate.")] = 40,
-    lang: Annotated[Language, typer.Option(help="Language of the report.")] = Language.EN,
-    setting: Annotated[
-        list[str] | None, typer.Option("--set", "-s", metavar="NAME=VALUE", help="A setting. May be repeated.")
-    ] = None,
+    lang: Annotated[Language, typer.Option(case_sensitive=False, help="Language of the report.")] = Language.EN,
+    settings: SettingsOption = None,
 ) -> None:
     """Take the census of a small generated web on this machine, and check it against the true figures."""
     from rich.console import Console
@@ -43,48 +36,36 @@ def demo(
     from netcensus.demo import comparison, generate, serve, truth
 
     console = Console(highlight=False, soft_wrap=True)
-    chosen = {"CENSUS_NOTE": _NOTES[lang]} | _parse_settings(setting or [])
+    chosen = {"CENSUS_NOTE": _NOTES[lang]} | parse_settings(settings or ())
+    for fixed in _FIXED_SETTINGS:
+        if fixed in chosen:
+            raise UsageError(f"The demo sets {fixed} itself, to stay on this machine: leave it out.")
     name = f"demo-{datetime.now(UTC):%Y%m%d-%H%M%S}"
     out = out.absolute()
     census = ["--workspace", str(out / "workspace"), "--census", name]
     seeds, report = out / f"{name}-seeds.txt", out / "report"
 
     signal.signal(signal.SIGTERM, signal.default_int_handler)
-    try:
-        web = generate(seed=seed, sites=sites)
-        _write_seeds(seeds, web.seeds)
-        with serve(web, log=False) as served:
-            console.print(f"Serving a generated web of {sites} sites on {web.network}. No request leaves this machine.")
-            _run("crawl", [*census, "--seeds", str(seeds)], served.settings | chosen)
-        _run("report", [*census, "--out", str(report), "--lang", lang.value], chosen)
-    except KeyboardInterrupt:
-        typer.echo("The demo was interrupted. Run it again to start a new one.", err=True)
-        raise typer.Exit(_INTERRUPTED) from None
+    web = generate(seed=seed, sites=sites)
+    _write_seeds(seeds, web.seeds)
+    with serve(web, log=False) as served:
+        console.print(f"Serving a generated web of {sites} sites on {web.network}. No request leaves this machine.")
+        _run("crawl", [*census, "--seeds", str(seeds)], served.settings | chosen)
+    _run("report", [*census, "--out", str(report), "--lang", lang.value], chosen)
 
     summary = json.loads((report / "summary.json").read_text(encoding="utf-8"))
-    figures = comparison.compare(summary, truth(web, "all" if chosen.get("CENSUS_BODIES") == "all" else "text"))
+    figures = comparison.compare(
+        summary, truth(web, "all" if chosen.get("CENSUS_BODIES", "").strip().lower() == "all" else "text")
+    )
     wrong = sum(figure.differs for figure in figures)
     console.print(comparison.table(figures))
     if wrong:
         console.print(f"{wrong} of {len(figures)} figures differ from the true ones.", style="red")
     else:
         console.print(f"All {len(figures)} figures match, those by year and HTML feature included.", style="green")
-    typer.echo(f"The report is at {report / 'index.html'}")
+    typer.echo(f"Open the report: {report / 'index.html'}")
     if wrong:
         raise typer.Exit(1)
-
-
-def _parse_settings(pairs: list[str]) -> dict[str, str]:
-    settings = {}
-    for pair in pairs:
-        name, equals, value = pair.partition("=")
-        name = name.strip().upper()
-        if not equals:
-            raise UsageError(f"The setting {pair!r} has no value: write it as -s NAME=VALUE.")
-        if name in _FIXED_SETTINGS:
-            raise UsageError(f"The demo sets {name} itself, to stay on this machine: leave it out.")
-        settings[name] = value.strip()
-    return settings
 
 
 def _write_seeds(path: Path, urls: list[str]) -> None:
