@@ -71,16 +71,26 @@ def make_figure(
     ranked = sorted((item for item in items if not item.apart), key=lambda item: -(item.value or 0))
     if top is not None:
         items = [*ranked[:top], *_rest(language, ranked[top:]), *(item for item in items if item.apart)]
-    lead = {**ranked[0].row, "label": ranked[0].label} if ranked and ranked[0].value else None
     return Figure(
         title=language.text(f"{key}.title"),
-        sentence=language.text(f"{key}.sentence", **lead) if lead else language.text(f"{key}.empty"),
+        sentence=_sentence(language, key, ranked),
         denominator=language.text(f"{key}.denominator", **rows[0]) if items else "",
         note=language.texts.get(f"{key}.note", ""),
         measure=measure,
         format_value=language.volume if measure == "bytes" else language.number,
         items=items,
     )
+
+
+def _sentence(language: Language, key: str, ranked: list[Item]) -> str:
+    if not ranked or not ranked[0].value:
+        return language.text(f"{key}.empty")
+    first, *others = ranked
+    sentence = language.text(f"{key}.sentence", **{**first.row, "label": first.label})
+    tied = [item.label for item in others if item.value == first.value]
+    if len(tied) == 1:
+        return f"{sentence} {language.text('common.tied_with_one', label=tied[0])}"
+    return f"{sentence} {language.text('common.tied_with_many', count=len(tied))}" if tied else sentence
 
 
 def _rest(language: Language, items: list[Item]) -> list[Item]:

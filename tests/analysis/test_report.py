@@ -107,3 +107,10 @@ def test_mistakes_are_named(tmp_path):
         write_report(snapshot, snapshot / "census.json")
     with pytest.raises(UsageError, match="snapshot"):
         write_report(tmp_path, tmp_path / "out")
+
+
+@pytest.mark.parametrize(("names", "ending"), [("aab", "3 sites."), ("ab", "with “b”."), ("abc", "with 2 others.")])
+def test_a_tie_for_first_place_is_told(tmp_path, names, ending):
+    hosts = [{"host": f"{n}.pt", "software": name} for n, name in enumerate(names)]
+    document = report(tmp_path, [page(f"{host['host']}/", "same") for host in hosts], hosts)
+    assert text(document, "[id='servers.software'] .sentence").endswith(ending)
