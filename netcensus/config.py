@@ -116,7 +116,8 @@ NAMES: Final = tuple(field.alias or name for name, field in Config.model_fields.
 def read_config(settings: Mapping[str, Any]) -> Config:
     """Check `settings`, which may hold Scrapy's own as well."""
     for name in settings:
-        if name.upper().startswith("CENSUS_") and name not in NAMES:
+        # Without its prefix, a setting would pass for one of Scrapy's and do nothing.
+        if (name.upper().startswith("CENSUS") and name not in NAMES) or f"CENSUS_{name}" in NAMES:
             closest = difflib.get_close_matches(name.upper(), NAMES, n=1, cutoff=0)[0]
             raise UsageError(f"There is no setting {name}. Did you mean {closest}?")
     try:

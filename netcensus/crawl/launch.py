@@ -3,7 +3,7 @@
 import itertools
 import time
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import Any, Final
 
@@ -32,12 +32,8 @@ class SeedFile:
         self.path, self._config, self._say = path, config, say
         self.counts = Counter(dict.fromkeys(("read", "in_scope", "out_of_scope", "invalid"), 0))
         self._bad_lines: list[str] = []
-        digest = 0
-        for seed in read_seeds(path, self._bad_line):
-            self.counts["in_scope" if seed.host in config.in_scope else "out_of_scope"] += 1
-            digest += xxh3_128(seed.url.encode()).intdigest()  # A sum, so that the order of lines does not matter.
+        self.digest = _digest(map(self._counted, read_seeds(path, self._bad_line)))
         self.counts["read"] = self.counts.total()
-        self.digest = f"{digest % 2**128:032x}"
         if not self.counts["in_scope"]:
             raise UsageError(
                 f"None of the seeds in {path} is in the scope {config.scope}. Name their domain with -s CENSUS_SCOPE=…"
@@ -64,6 +60,10 @@ class SeedFile:
         )
         for line in self._bad_lines:
             self._say(line)
+
+    def _counted(self, seed: Seed) -> Seed:
+        self.counts["in_scope" if seed.host in self._config.in_scope else "out_of_scope"] += 1
+        return seed
 
     def _in_scope(self) -> Iterator[Seed]:
         return (seed for seed in read_seeds(self.path, lambda *_: None) if seed.host in self._config.in_scope)
@@ -123,7 +123,12 @@ def _latest(workspace: Workspace) -> Census | None:
 def _holds_new_seeds(path: Path, census: Census) -> bool:
     if not path.exists():
         return False
-    return SeedFile(path, census.workspace.config, print).digest not in census.store.facts().get("seed_files", {})
+    return _digest(read_seeds(path, lambda *_: None)) not in census.store.facts().get("seed_files", {})
+
+
+def _digest(seeds: Iterable[Seed]) -> str:
+    """A sum, so that the order of lines does not matter."""
+    return f"{sum(xxh3_128(seed.url.encode()).intdigest() for seed in seeds) % 2**128:032x}"
 
 
 def _new_name(workspace: Workspace) -> str:

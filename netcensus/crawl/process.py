@@ -16,7 +16,7 @@ from types import FrameType
 from typing import Final
 
 from scrapy.crawler import AsyncCrawlerProcess
-from scrapy.settings import Settings
+from scrapy.settings import Settings, default_settings
 from scrapy.utils.conf import build_component_list
 from scrapy.utils.misc import load_object
 
@@ -76,6 +76,19 @@ def _check_scrapy_settings(settings: Settings, workspace: Workspace) -> None:
     level = str(trial["LOG_LEVEL"])
     if level not in ("DEBUG", "INFO", "WARNING", "ERROR", "CRITICAL"):
         raise UsageError(f"LOG_LEVEL cannot be {level!r}: choose DEBUG, INFO, WARNING, ERROR or CRITICAL.")
+    for name in workspace.standing | workspace.given:
+        default = getattr(default_settings, name, None)
+        try:
+            if isinstance(default, int | float):
+                (trial.getbool if isinstance(default, bool) else trial.getfloat)(name)
+        except (ValueError, TypeError):
+            raise UsageError(f"{name} cannot be {trial[name]!r}: give a value such as {default}.") from None
+    if log := trial["LOG_FILE"]:
+        workspace.make_writable()  # The log may be meant for a workspace that is new.
+        try:
+            Path(str(log)).open("a").close()
+        except OSError as error:
+            raise UsageError(f"LOG_FILE cannot be {log!r}: {error.strerror}. Choose another place.") from None
     for name in ("CRAWL_POLICIES", "DOWNLOADER_MIDDLEWARES", "SPIDER_MIDDLEWARES", "ITEM_PIPELINES", "EXTENSIONS"):
         try:
             for component in build_component_list(trial.getdict(name)):
@@ -143,7 +156,7 @@ def _supervise(work: Callable[[], int], workers: int, progress: Progress) -> int
         threading.Thread(target=_stop_without_parent, args=(os.getppid(),), daemon=True).start()
         try:
             sys.exit(work())
-        except (StorageError, UsageError) as error:
+        except (StorageError, UsageError, OSError) as error:
             failures.put(error)
             sys.exit(1)
         except KeyboardInterrupt:
