@@ -17,7 +17,9 @@ class HostLimit(Policy):
     def review(self, visit: Visit, exchange: Exchange) -> None:
         if _counts(visit) and not visit.marks.get("counted"):
             visit.marks["counted"] = True
-            visit.host.memory["requested"] = visit.host.memory.get("requested", 0) + 1
+            requested = visit.host.memory["requested"] = visit.host.memory.get("requested", 0) + 1
+            if requested % max(1, self.config.max_per_host // 200) == 0:
+                visit.host.save_soon()  # A crash then forgets at most half a percent of the limit.
 
 
 def _counts(visit: Visit) -> bool:

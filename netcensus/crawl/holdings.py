@@ -21,6 +21,7 @@ class Holdings:
         self.share = 0
         self._before_saving = before_saving
         self._in_need: set[Host] = set()
+        self._last_call = False
 
     def needs_care(self, host: Host) -> None:
         self._in_need.add(host)
@@ -44,9 +45,12 @@ class Holdings:
             elif host.save_at <= now:
                 self._in_need.add(host)
 
-    def give_all_back(self) -> None:
+    def give_all_back(self, rest_after_abandon: Callable[[Host], float]) -> None:
+        self._last_call = True
         for host in self.hosts.values():
-            host.busy = False
+            if host.busy:
+                host.busy = False
+                host.rest_until(time.monotonic() + rest_after_abandon(host))
             self._give_back(host, 0.0)
 
     def drop_all(self) -> None:
@@ -72,14 +76,13 @@ class Holdings:
             if not host.held:
                 continue
             leaves = host.pause is not None and not host.busy
-            if leaves and len(host.taken) > len(host.waiting) + bool(host.visit):
-                self._in_need.add(host)  # A record of its is still on its way through the pipelines.
-                continue
             if host.save_at <= now or (leaves and host.save_at < float("inf")):
                 self._before_saving(host)
                 page.batch.notes[MEMORY_NOTE, host.name] = pack_memory(host.memory)
                 host.save_at = float("inf")
-            if leaves:
+            if leaves and not self._last_call and len(host.taken) > len(host.waiting) + bool(host.visit):
+                self._in_need.add(host)  # A record of its is still on its way through the pipelines.
+            elif leaves:
                 parcel.released[host.name] = (host.rested_at, host.pause or 0.0)
                 host.held = False
                 del self.hosts[host.name]

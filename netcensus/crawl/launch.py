@@ -45,6 +45,8 @@ class SeedFile:
         while part := list(itertools.islice(seeds, _SEED_BATCH)):
             entries = [Entry(seed.url, seed.host, flags=BARE * seed.bare) for seed in part]
             census.store.write(Batch(discovered=entries))
+            # So that a URL which is also listed as a bare name keeps its row, whether or not HTTPS answers.
+            census.frontier.mark_seen([entry for entry in entries if not entry.flags])
             if (loaded := loaded + len(part)) % (10 * _SEED_BATCH) == 0:
                 self._say(f"Loaded {loaded:,} of {self.counts['in_scope']:,} seeds")
         files = census.store.facts().get("seed_files", {})

@@ -72,7 +72,7 @@ class Rounds:
                 with contextlib.suppress(TimeoutError):
                     await asyncio.wait_for(self._hurried.wait(), _USUAL_GAP - gap)
             worker.keep_strays(everything=True)
-            worker.holdings.give_all_back()
+            worker.holdings.give_all_back(self._rest_after_crash)
             await self._round()
             await self._call(self._courier.leave)
         except Exception as error:

@@ -50,7 +50,7 @@ def test_a_stopped_crawl_resumes_without_arguments(web, census, number, workers,
     census.run("crawl")
     assert census.outcomes() == sites.whole
     if number != signal.SIGKILL:
-        requests = Counter((hit.host, hit.target) for hit in web.hits if hit.target != "/robots.txt")
+        requests = Counter((hit.host, hit.target) for hit in web.hits)
         assert {target for (_, target), count in requests.items() if count > 1} == {"/10"}
 
 
