@@ -17,6 +17,7 @@ DOWNLOAD_HANDLERS = {
 # Policies decide before a `Request` exists, so that a URL which must wait or be refused takes no download slot.
 # Each hook runs in this order, and the first decision stands. See `netcensus.crawl.policy`.
 CRAWL_POLICIES_BASE = {
+    "netcensus.middlewares.opt_outs.OptedOut": 10,
     "netcensus.middlewares.politeness.Politeness": 200,
     "netcensus.middlewares.addresses.Addresses": 300,
     "netcensus.middlewares.bare_seeds.BareSeeds": 400,

@@ -6,11 +6,22 @@ from typing import Annotated
 import typer
 
 from netcensus import __version__
-from netcensus.cli import crawl, demo, results, status
+from netcensus.cli import crawl, demo, desk, results, retry, status
 from netcensus.errors import UsageError, exit_status
 
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
-for command in (demo.demo, crawl.crawl, status.status, crawl.close, results.export, results.report):
+for command in (
+    demo.demo,
+    crawl.crawl,
+    status.status,
+    crawl.close,
+    results.export,
+    results.report,
+    retry.retry,
+    desk.requests,
+    desk.opt_out,
+    desk.webmasters,
+):
     app.command()(command)
 
 

@@ -1,0 +1,45 @@
+"""`netcensus retry`."""
+
+from typing import Annotated
+
+import typer
+
+from netcensus import lifecycle
+from netcensus import retry as retrying
+from netcensus.cli.options import CensusOption, SettingsOption, WorkspaceOption, open_census
+from netcensus.opt_outs import parse_target
+from netcensus.request_log import hosts_of
+from netcensus.workspace import DEFAULT_WORKSPACE
+
+
+def retry(
+    host: Annotated[
+        list[str] | None, typer.Option(metavar="TARGET", help="Only this name and those under it, or this network.")
+    ] = None,
+    error: Annotated[list[str] | None, typer.Option(metavar="KIND", help="Only this network error.")] = None,
+    status: Annotated[list[str] | None, typer.Option(metavar="CODE", help="Only this status: 404, 5xx.")] = None,
+    outcome: Annotated[
+        list[str] | None, typer.Option(metavar="NAME", help=f"All URLs of one of: {', '.join(retrying.OUTCOMES)}.")
+    ] = None,
+    workspace: WorkspaceOption = DEFAULT_WORKSPACE,
+    census: CensusOption = None,
+    settings: SettingsOption = None,
+) -> None:
+    """Queue failed URLs again.
+
+    By default: network errors, 408, 429 and 5xx, and the URLs of hosts that stopped answering or whose robots.txt
+    was unavailable. Each option may repeat.
+    """
+    selections = retrying.select(outcome or (), error or (), status or ())
+    targets = [parse_target(text) for text in host or ()]
+    with open_census(workspace, census, settings) as opened:
+        hosts = {name for target in targets for name in hosts_of(opened, target)} if targets else None
+        count = retrying.retry(opened, selections, hosts)
+        if count:
+            print(f"Queued {count:,} URL{'s' * (count != 1)} again in the census {opened.name}.")
+        else:
+            print(f"No URL of the census {opened.name} matches. `netcensus status` counts its outcomes.")
+        if lifecycle.live_workers(opened):
+            print("The running crawl takes up whatever is queued.")
+        elif retrying.is_waiting(opened):
+            print(f"Run `netcensus crawl --census {opened.name}` to request the URLs and sitemaps that are queued.")
