@@ -2,6 +2,7 @@ import pytest
 
 from netcensus.errors import UsageError
 from netcensus.retry import select
+from tests.support.census import wait_until
 from tests.support.web import html, reply
 
 
@@ -32,6 +33,23 @@ def test_a_failed_sitemap_alone_comes_back(web, census):
     assert "netcensus crawl" in census.run("retry").stdout
     census.crawl()
     assert census.outcomes()["http://a.pt/hidden"] == "ok"
+
+
+def test_in_a_running_census_and_after_closing(web, census):
+    a = {"/robots.txt": reply(status=500), "/": html("A")}
+    web.site("a.pt", a)
+    web.site("slow.pt", {"/robots.txt": reply("User-agent: *\nCrawl-delay: 60")})
+    crawl = census.start(["http://a.pt/", "http://slow.pt/"])
+    wait_until(lambda: web.hits and census.outcomes()["http://a.pt/"] == "robots_excluded")
+    del a["/robots.txt"]
+    assert "running crawl" in census.run("retry").stdout
+    wait_until(lambda: census.outcomes()["http://a.pt/"] == "ok")
+
+    census.run("close")
+    crawl.finish(expect=None)
+    assert "Queued 1 URL " in census.run("retry", "--outcome", "limit").stdout
+    assert census.outcomes()["http://slow.pt/"] == "pending"
+    assert not {"closed_reason", "finished_at"} & set(census.facts())
 
 
 def test_choices():
