@@ -1,21 +1,27 @@
 """Keep cookies only to get through a site's redirects.
 
 Cookies that come with a redirect are sent along the rest of it. A URL that leads back to itself with a cookie,
-at once or by way of others, is asked for again with it. From then on, that host always gets its cookies.
+at once or by way of other URLs or hosts, is asked for again with it. From then on, that host always gets its
+cookies. A cookie never goes to any host but the one that set it.
 """
 
 from typing import Final
 
 from netcensus.content.reading import Reading
+from netcensus.crawl.host import Host
 from netcensus.crawl.measure import location_of
-from netcensus.crawl.policy import Decision, Policy, Record, Send, Visit
-from netcensus.entry import Entry
+from netcensus.crawl.policy import Await, Decision, Policy, Record, Send, Visit
+from netcensus.entry import SURFACE, Entry
 from netcensus.fetch.exchange import Exchange
 
+# Bits of `Entry.flags`, taken from the top.
+_AFTER_COOKIE: Final = 128  # A redirect on the way here set a cookie.
+_ASKED_AGAIN: Final = 64
+
 _MOST_COOKIES: Final = 20
-_LONGEST_COOKIE: Final = 1024
+_LONGEST_COOKIE: Final = 4096
 _MOST_REPEATS: Final = 2
-_REDIRECTS_REMEMBERED: Final = 64
+_LONGEST_GATE: Final = 6  # Redirects. They add up over repeats, so a gate that never opens is given up.
 
 
 def cookies_in(headers: list[str]) -> dict[str, str]:
@@ -24,38 +30,12 @@ def cookies_in(headers: list[str]) -> dict[str, str]:
     return {name.strip(): value.strip() for name, equals, value in parts if equals and name.strip()}
 
 
-class Cookies(Policy):
-    def admit(self, visit: Visit) -> None:
-        if visit.entry.hops or visit.host.memory.get("gated"):
-            _send_cookies(visit)
-
-    def review(self, visit: Visit, exchange: Exchange) -> Decision | None:
-        if "set-cookie" not in exchange.headers or not (target := location_of(visit.url, exchange)):
-            return None
-        memory = visit.host.memory
-        before = memory.get("cookies", {})
-        memory["cookies"] = dict(list((before | cookies_in(exchange.headers["set-cookie"])).items())[-_MOST_COOKIES:])
-        repeats = visit.marks.get("cookie_repeats", 0)
-        if target == visit.url and repeats < _MOST_REPEATS and _send_cookies(visit):
-            visit.marks["cookie_repeats"], memory["gated"] = repeats + 1, True
-            return Send()
-        return None
-
-    def inspect(self, visit: Visit, record: Record, reading: Reading | None) -> None:
-        if not (target := record.row.get("redirect_to")):
-            return
-        memory = visit.host.memory
-        # In the memory, because a host with nothing queued is given back between two hops.
-        redirects: dict[str, list[str | int]] = memory.setdefault("redirects", {})
-        if memory.get("cookies") and not memory.get("gated") and _leads_to(redirects, target, visit.url):
-            memory["gated"] = True
-            self.worker.journal.reopen(Entry(target, visit.host.name, int(redirects[target][1])))
-        redirects[visit.url] = [target, visit.entry.depth]
-        if len(redirects) > _REDIRECTS_REMEMBERED:
-            del redirects[next(iter(redirects))]
+def keep_cookies(host: Host, exchange: Exchange) -> None:
+    if fresh := cookies_in(exchange.headers.get("set-cookie", [])):
+        host.memory["cookies"] = dict(list((host.memory.get("cookies", {}) | fresh).items())[-_MOST_COOKIES:])
 
 
-def _send_cookies(visit: Visit) -> bool:
+def send_cookies(visit: Visit) -> bool:
     """Put the host's cookies in the request. Return whether that changed it."""
     header = "; ".join(f"{name}={value}" for name, value in visit.host.memory.get("cookies", {}).items())
     if not header or header == visit.headers.get("Cookie"):
@@ -64,11 +44,43 @@ def _send_cookies(visit: Visit) -> bool:
     return True
 
 
-def _leads_to(redirects: dict[str, list[str | int]], start: str, end: str) -> bool:
-    url = start
-    for _ in redirects:
-        if url not in redirects:
-            break
-        if (url := str(redirects[url][0])) == end:
-            return True
-    return False
+class Cookies(Policy):
+    def admit(self, visit: Visit) -> None:
+        if visit.entry.flags & _ASKED_AGAIN:
+            visit.host.memory["gated"] = True
+        if visit.entry.hops or visit.host.memory.get("gated"):
+            send_cookies(visit)
+
+    def review(self, visit: Visit, exchange: Exchange) -> Decision | None:
+        if not _follows_cookie(visit) or not (target := location_of(visit.url, exchange)):
+            return None
+        keep_cookies(visit.host, exchange)
+        if target == visit.url:
+            repeats = visit.marks.get("cookie_repeats", 0)
+            if repeats < _MOST_REPEATS and send_cookies(visit):
+                visit.marks["cookie_repeats"], visit.host.memory["gated"] = repeats + 1, True
+                return Send()
+        elif visit.entry.stratum == SURFACE and 0 < visit.entry.hops < _LONGEST_GATE and "gate" not in visit.marks:
+            visit.marks["gate"] = True
+            return Await(lambda: self._reopen_if_circular(visit.entry, target))
+        return None
+
+    def inspect(self, visit: Visit, record: Record, reading: Reading | None) -> None:
+        if record.row.get("redirect_to") and _follows_cookie(visit):
+            record.found = [entry._replace(flags=entry.flags | _AFTER_COOKIE) for entry in record.found]
+
+    async def _reopen_if_circular(self, entry: Entry, target: str) -> None:
+        """The hops before this one are in the store, whichever worker made them."""
+        worker, url = self.worker, target
+        for length in range(1, entry.hops + 1):
+            if not (host := worker.measurer.in_scope(url)):
+                return
+            row = (await worker.rounds.call(worker.census.store.rows, [Entry(url, host)]))[0] or {}
+            if (url := row.get("redirect_to") or "") == entry.url and (home := worker.measurer.in_scope(target)):
+                depth = max(0, entry.depth - length)
+                worker.journal.reopen(Entry(target, home, depth, _ASKED_AGAIN, entry.hops + 1))
+                return
+
+
+def _follows_cookie(visit: Visit) -> bool:
+    return bool(visit.entry.flags & _AFTER_COOKIE or (visit.exchange and "set-cookie" in visit.exchange.headers))

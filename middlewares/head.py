@@ -2,16 +2,22 @@
 
 A URL that looks like an image or a document gets HEAD. Any other gets GET, which stops after the headers if
 it turns out to be neither a page, a style sheet nor a sitemap. Where HEAD fails, or shows a page, GET decides.
+A host that keeps failing HEAD for what GET then brings is asked only with GET.
 With CENSUS_BODIES=all, everything is downloaded.
 """
 
 from functools import partial
+from typing import Final
 
 from netcensus.content.reading import probably_text, worth_reading
 from netcensus.crawl.measure import SUCCESSES, location_of
 from netcensus.crawl.policy import Decision, Policy, Send, Visit
 from netcensus.entry import ERRANDS, MEDIA
 from netcensus.fetch.exchange import Exchange, Headers
+
+from .politeness import OVERLOADED
+
+MOST_HEAD_FAILURES: Final = 5
 
 
 def is_success(status: int, _: Headers) -> bool:
@@ -40,10 +46,17 @@ class Head(Policy):
         visit.wants_body = partial(has_links, entry.url)
         if entry.flags & MEDIA or probably_text(entry.url) is False:
             visit.headers["Accept-Encoding"] = "identity"  # Or the declared length would be a coded one.
-            visit.method = "GET" if entry.attempts else "HEAD"
+            if not entry.attempts and visit.host.memory.get("head_failures", 0) < MOST_HEAD_FAILURES:
+                visit.method = "HEAD"
 
     def review(self, visit: Visit, exchange: Exchange) -> Decision | None:
+        memory = visit.host.memory
         if visit.method == "HEAD" and not head_decides(visit.url, exchange):
             visit.method = "GET"
+            visit.marks["head_failed"] = exchange.status not in SUCCESSES | OVERLOADED
             return Send()
+        if visit.method == "HEAD":
+            memory.pop("head_failures", None)
+        elif visit.marks.pop("head_failed", False) and exchange.status in SUCCESSES:
+            memory["head_failures"] = memory.get("head_failures", 0) + 1
         return None

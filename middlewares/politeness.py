@@ -2,19 +2,21 @@
 
 At least CENSUS_DELAY, and its Crawl-delay. A server that is slow rests twice as long as it took. One that
 answers 429 or 503 is left alone for as long as it asks, and is then approached more slowly until it recovers.
+One that has said nothing else through a day of such waits is given up, or it would keep the census open for years.
 """
 
 import time
 from typing import Final
 
 from netcensus.content.dates import parse_http_date
-from netcensus.crawl.policy import Decision, Policy, Send, Visit
+from netcensus.crawl.policy import Decision, Policy, Send, Settle, Visit
 from netcensus.fetch.exchange import Exchange
 
 OVERLOADED: Final = frozenset({429, 503})
 SLOW_RESPONSE: Final = 0.5
 LONGEST_REST: Final = 60.0
 LONGEST_RETRY_AFTER: Final = 6 * 3600.0
+LONGEST_OVERLOAD: Final = 86_400.0
 _RECOVERY: Final = 0.9
 
 
@@ -33,6 +35,14 @@ def retry_after(header: str | None, date: str | None, now: float) -> float | Non
 
 
 class Politeness(Policy):
+    def admit(self, visit: Visit) -> Decision | None:
+        overload = visit.host.memory.get("overload")
+        if overload and overload["at"] < self.worker.facts.get("retried_at", 0):
+            del visit.host.memory["overload"]
+        elif overload and overload["waited"] > LONGEST_OVERLOAD:
+            return Settle({"outcome": "limit", "reason": "overloaded"})
+        return None
+
     def review(self, visit: Visit, exchange: Exchange) -> Decision | None:
         memory, now = visit.host.memory, time.monotonic()
         least = max(self.config.delay, memory.get("crawl_delay", 0))
@@ -40,6 +50,8 @@ class Politeness(Policy):
             least = max(least, self._hold(visit, exchange, least))
         elif (slowed := memory.pop("slowed", 0)) > least:
             memory["slowed"], least = slowed * _RECOVERY, slowed
+        if exchange.status not in OVERLOADED and not visit.aside:  # A dead application often has a live robots.txt.
+            memory.pop("overload", None)
         bandwidth = self.worker.traffic.bandwidth
         slowed_by_us = bandwidth is not None and bandwidth.paused_at > now - exchange.seconds
         visit.host.rest_until(now + rest_after(0 if slowed_by_us else exchange.seconds, least))
@@ -54,5 +66,6 @@ class Politeness(Policy):
         asked = retry_after(exchange.header("retry-after"), exchange.header("date"), time.time())
         hold = max(self.config.retry_delay, memory["slowed"]) if asked is None else asked
         memory["hold_until"] = time.time() + hold
+        memory["overload"] = {"waited": memory.get("overload", {}).get("waited", 0) + hold, "at": time.time()}
         visit.host.save_soon()
         return float(hold)

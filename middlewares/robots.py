@@ -19,13 +19,15 @@ from netcensus.crawl.policy import Await, Decision, Defer, Policy, Record, Resta
 from netcensus.entry import ROBOTS, SITEMAPS, URGENT_BAND, Entry
 from netcensus.fetch.exchange import Exchange, Headers
 from netcensus.tables import Row
-from netcensus.urls import host_of, is_web, origin_of, resolve
+from netcensus.urls import MAX_URL_LENGTH, host_of, is_web, origin_of, resolve
 
+from .cookies import keep_cookies, send_cookies
 from .retries import RETRIES, is_current, retry_wait
 
 LIFETIME: Final = 86_400.0
 MOST_REDIRECTS: Final = 5
 FAILURES_BEFORE_PROBE: Final = 3
+MOST_ORIGINS: Final = 32  # Past it, links to ever new ports would make a port scanner of the robot.
 _MOST_SITEMAPS: Final = 1000
 _LONGEST_LOOK: Final = 30.0
 
@@ -55,6 +57,8 @@ class Robots(Policy):
             return None
         host, origin, now = visit.host, origin_of(visit.url), time.time()
         verdict = host.memory.setdefault("robots", {}).get(origin)
+        if verdict is None and len(host.memory["robots"]) >= MOST_ORIGINS and _has_port(origin):
+            return Settle({"outcome": "limit", "reason": "too_many_ports"})
         if not is_current(verdict, now, self.worker.facts):
             if verdict and "errand" in verdict:
                 return Await(lambda: self._look_at_errand(host, origin))
@@ -78,6 +82,8 @@ class Robots(Policy):
         if target := location_of(visit.url, exchange):
             if is_web(target) and host_of(target) == host.name and hops < MOST_REDIRECTS:
                 visit.url, visit.marks["robots_hops"] = target, hops + 1
+                keep_cookies(host, exchange)  # A cookie gate may stand before the rules too.
+                send_cookies(visit)
                 return Send()
             self._redirected(host, origin, target, hops)
         elif keeps_out(exchange.status) or exchange.body_state == "cut":
@@ -96,8 +102,8 @@ class Robots(Policy):
             host.memory.pop("unanswered", None)
             return
         unanswered = host.memory["unanswered"] = host.memory.get("unanswered", 0) + 1
-        if unanswered % FAILURES_BEFORE_PROBE == 0:
-            host.memory.get("robots", {}).pop(origin, None)
+        if unanswered % FAILURES_BEFORE_PROBE == 0 and (verdict := host.memory.get("robots", {}).get(origin)):
+            verdict["until"] = 0
 
     def _redirected(self, host: Host, origin: str, target: str, hops: int) -> None:
         if hops >= MOST_REDIRECTS or not is_web(target):
@@ -136,12 +142,17 @@ class Robots(Policy):
         if delay:
             host.save_soon()
         for reference in robots.sitemaps[:_MOST_SITEMAPS]:
-            if (url := resolve(f"{origin}/", reference)) and (name := self.worker.measurer.in_scope(url)):
+            url = resolve(f"{origin}/", reference) if reference else None
+            if url and len(url) <= MAX_URL_LENGTH and (name := self.worker.measurer.in_scope(url)):
                 self.worker.journal.discover(Entry(url, name, depth=1, stratum=SITEMAPS))
 
     def _remember(self, host: Host, origin: str, verdict: Verdict) -> None:
         host.memory["robots"][origin] = verdict
         host.scratch.pop(origin, None)
+
+
+def _has_port(origin: str) -> bool:
+    return origin.rpartition(":")[2].isdecimal()
 
 
 def _has_rules(status: int, _: Headers) -> bool:

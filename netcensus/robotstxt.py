@@ -10,9 +10,10 @@ from netcensus.config import PRODUCT_TOKEN
 
 MOST_BYTES: Final = 500 * 1024
 LONGEST_CRAWL_DELAY: Final = 60.0
+MOST_COMPARISONS: Final = 50_000_000  # Characters of wildcard rules, times those of one URL.
 
 _LINE: Final = re.compile(r"\s*(user[ -]?agent|allow|disallow|crawl-delay|sitemap)\s*[:\s]\s*([^#]*)", re.IGNORECASE)
-_TOKEN: Final = re.compile(r"[A-Za-z_-]+|\*(?!\S)")
+_TOKEN: Final = re.compile(r"[\w-]+|\*(?!\S)")
 
 
 class Robots(NamedTuple):
@@ -56,8 +57,12 @@ def read(text: str) -> Robots:
 class Rules:
     def __init__(self, rules: str) -> None:
         self._parser = Protego.parse(f"user-agent: *\n{rules}") if rules else None
+        self._wildcards = sum(len(rule) for rule in rules.split("\n") if "*" in rule)
 
     def allow(self, url: str) -> bool:
+        """A URL that would take too long to check is left alone."""
+        if self._wildcards * len(url) > MOST_COMPARISONS:
+            return False
         return self._parser is None or bool(self._parser.can_fetch(url, PRODUCT_TOKEN))
 
 

@@ -55,6 +55,7 @@ class Reading:
     columns: Row
     links: list[Link] = field(default_factory=list)
     media: set[str] = field(default_factory=set)  # Targets referred to as images, scripts, fonts, sound or video.
+    sitemaps: list[str] = field(default_factory=list)  # Those that a sitemap index names. They are not links.
     nofollow: bool = False
     is_page: bool = False  # Declared as HTML, or undeclared and read as HTML.
     shingles: Hashes = field(default_factory=lambda: NO_SHINGLES)
@@ -119,6 +120,8 @@ def _read_body(reading: Reading, url: str, exchange: Exchange, mime: str | None,
     references: list[Reference] = []
     if readable and (reading.is_page or (mime is None and looks_like_html)):
         reading.is_page = True
+        if body[-5:].lower() == b"<meta":  # The encoding detector panics on a page that ends just there.
+            body = body[:-5]
         charset = reading.columns["charset"] = detect_encoding(body, label, url=url).lower()
         page = read_page(_text(body, charset))
         reading.columns.update(page.columns)
@@ -134,7 +137,8 @@ def _read_body(reading: Reading, url: str, exchange: Exchange, mime: str | None,
         reading.columns["charset"] = detect_encoding(body, label).lower()
         references = css_references(_text(body, reading.columns["charset"]))
     elif readable and _may_be_sitemap(url, mime) and (sitemap := read_sitemap(url, body)):
-        reading.links = [(target, "navigation") for target in (sitemap.urls + sitemap.sitemaps)[:MAX_LINKS]]
+        reading.links = [(target, "navigation") for target in sitemap.urls[:MAX_LINKS]]
+        reading.sitemaps = sitemap.sitemaps
         return
     refresh = refresh_reference(_header_url(exchange.header("refresh") or ""))
     if refresh and (target := resolve(url, refresh)) and not refresh.startswith("#") and is_web(target):

@@ -51,8 +51,12 @@ class Measurer:
         entry = record.entry
         record.row.update(outcome="redirect", redirect_to=target)
         record.links = [(target, "redirect")]
-        if entry.stratum != ROBOTS and (host := self.in_scope(target)):
-            depth, flags = min(entry.depth + 1, MAX_DEPTH), entry.flags & (MEDIA | SUSPECT)
+        if entry.stratum == ROBOTS or (entry.stratum == SITEMAPS and entry.hops >= MOST_HOPS):
+            return
+        if host := self.in_scope(target):
+            # A sitemap's depth counts only the indexes above it.
+            depth = entry.depth if entry.stratum == SITEMAPS else min(entry.depth + 1, MAX_DEPTH)
+            flags = entry.flags & (MEDIA | SUSPECT)
             hops = min(entry.hops, MOST_HOPS) + 1
             record.found = [Entry(target, host, depth, flags, hops, stratum=entry.stratum)]
 
@@ -65,6 +69,10 @@ class Measurer:
             for target, _ in reading.links
             if not vouched(target) and (host := self.in_scope(target))
         ]
+        if record.follow:
+            record.found += [
+                Entry(url, host, 2, stratum=SITEMAPS) for url in reading.sitemaps if (host := self.in_scope(url))
+            ]
 
     def _sitemap(self, record: Record, body: bytes) -> None:
         entry = record.entry
