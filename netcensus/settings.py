@@ -18,13 +18,18 @@ DOWNLOAD_HANDLERS = {
 # Each hook runs in this order, and the first decision stands. See `netcensus.crawl.policy`.
 CRAWL_POLICIES_BASE = {
     "netcensus.middlewares.opt_outs.OptedOut": 10,
+    "netcensus.middlewares.outages.Outages": 150,
     "netcensus.middlewares.politeness.Politeness": 200,
+    "netcensus.middlewares.traps.Traps": 250,
+    "netcensus.middlewares.soft_404.Soft404": 260,
     "netcensus.middlewares.addresses.Addresses": 300,
     "netcensus.middlewares.bare_seeds.BareSeeds": 400,
     "netcensus.middlewares.robots.Robots": 600,
+    "netcensus.middlewares.unresponsive.Unresponsive": 650,
     "netcensus.middlewares.host_limit.HostLimit": 700,
     "netcensus.middlewares.cookies.Cookies": 800,
     "netcensus.middlewares.head.Head": 900,
+    "netcensus.middlewares.traps.FileSamples": 950,
     "netcensus.middlewares.retries.Retries": 1000,
     "netcensus.middlewares.servers.Servers": 1100,
 }

@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from netcensus import __version__
-from netcensus.cli import crawl, demo, desk, results, retry, status
+from netcensus.cli import crawl, demo, desk, results, retry, status, traps
 from netcensus.errors import UsageError, exit_status
 
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
@@ -18,6 +18,7 @@ for command in (
     results.export,
     results.report,
     retry.retry,
+    traps.traps,
     desk.requests,
     desk.opt_out,
     desk.webmasters,

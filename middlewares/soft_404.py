@@ -1,0 +1,41 @@
+"""Flag the pages that answer with success for something that does not exist. It costs no request."""
+
+import re
+from typing import Final
+
+from netcensus.content.reading import Reading, read
+from netcensus.crawl.measure import SUCCESSES
+from netcensus.crawl.policy import Policy, Record, Visit
+from netcensus.fetch.exchange import Exchange
+from netcensus.traps.not_found import says_not_found
+from netcensus.urls import target_of
+
+from .traps import NEW_WORDS
+
+_HOME: Final = re.compile(
+    r"/(?:[a-z]{2}(?:-[a-z]{2})?/?)?(?:(?:index|default|home|inicio)(?:\.\w+)?/?)?(?:\?.*)?", re.I
+)
+
+
+class Soft404(Policy):
+    def review(self, visit: Visit, exchange: Exchange) -> None:
+        # A page in place of robots.txt shows what the host says to any address that it does not know.
+        if visit.aside and exchange.status in SUCCESSES and visit.url.endswith("/robots.txt"):
+            body = exchange.body
+            if body[:200].lstrip().startswith(b"<") and b"user-agent:" not in body.lower():
+                visit.host.memory["catch_all"] = read(visit.url, exchange).columns["digest"]
+
+    def inspect(self, visit: Visit, record: Record, reading: Reading | None) -> None:
+        if not (reading and reading.is_page and visit.exchange):
+            return
+        row, entry = record.row, visit.entry
+        is_catch_all = row["digest"] is not None and row["digest"] == visit.host.memory.get("catch_all")
+        is_entrance = entry.hops or _HOME.fullmatch(target_of(entry.url))
+        row["soft_404"] = (is_catch_all and not is_entrance) or says_not_found(
+            "" if entry.hops else entry.url,
+            row.get("title") or "",
+            visit.exchange.body,
+            row.get("charset") or "utf-8",
+            words=len(reading.shingles),
+            new_words=visit.marks.get(NEW_WORDS, len(reading.shingles)),
+        )
