@@ -40,7 +40,7 @@ class Politeness(Policy):
         if overload and overload["at"] < self.worker.facts.get("retried_at", 0):
             del visit.host.memory["overload"]
         elif overload and overload["waited"] > LONGEST_OVERLOAD:
-            return Settle({"outcome": "limit", "reason": "overloaded"})
+            return Settle({"outcome": "limit", "reason": "unresponsive"})
         return None
 
     def review(self, visit: Visit, exchange: Exchange) -> Decision | None:
