@@ -5,6 +5,7 @@ says nothing about a name, so that is tried again like any passing fault.
 """
 
 import time
+from functools import cached_property
 from typing import Any, Final
 
 from netcensus.crawl.host import Host
@@ -15,6 +16,7 @@ from netcensus.fetch.guard import AddressGuard
 from netcensus.fetch.resolver import Resolution
 from netcensus.scope import registered_domain
 
+from .outages import Outages
 from .retries import RETRIES, is_current, retry_wait
 
 SHORTEST_TTL: Final = 600.0
@@ -72,8 +74,15 @@ class Addresses(Policy):
         visit.marks["first_error"], visit.address = exchange.error, permitted[turn]
         return Send()
 
+    @cached_property
+    def _outages(self) -> Outages | None:
+        return next((policy for policy in self.worker.policies if isinstance(policy, Outages)), None)
+
     async def _resolve(self, host: Host) -> None:
+        began = time.monotonic()
         answer = await self.worker.traffic.resolver.resolve(host.name)
+        if self._outages and await self._outages.spoilt_lookup(host, answer, began):
+            return  # Nothing was learnt, so the name is looked up again.
         before = host.memory.get("dns", {})
         known = host.memory["dns"] = learn(before, answer, time.time(), self.config.retry_delay)
         host.scratch.pop("permitted", None)

@@ -2,6 +2,7 @@
 
 import asyncio
 import contextlib
+import errno
 import logging
 import os
 import socket
@@ -120,7 +121,12 @@ class Rounds:
             rate = (worker.traffic.requests - self._requests_at_renewal) / elapsed
             self._rate += (rate - self._rate) * min(1.0, elapsed / 5)
         self._requests_at_renewal = worker.traffic.requests
-        news = await self._call(self._courier.renew, self._about())
+        try:
+            news = await self._call(self._courier.renew, self._about())
+        except OSError as error:
+            if error.errno in (errno.EMFILE, errno.ENFILE):
+                return  # Requests give their sockets back, and the next round tries again.
+            raise
         self._renewed_at, worker.facts = now, news.facts
         if news.opt_outs != worker.opt_outs:
             worker.opt_outs = news.opt_outs
@@ -167,4 +173,5 @@ class Rounds:
 
     def _about(self) -> dict[str, Any]:
         hosts = len(self._worker.holdings.hosts)
-        return {"machine": socket.gethostname(), "pid": os.getpid(), "hosts": hosts, "rate": round(self._rate, 1)}
+        about = {"machine": socket.gethostname(), "pid": os.getpid(), "hosts": hosts, "rate": round(self._rate, 1)}
+        return about | {"paused": self._worker.paused}

@@ -33,6 +33,8 @@ class Worker:
         self.wake: Callable[[], None] = lambda: None  # Has the engine ask for requests.
         self.stop_reason: str | None = None
         self.failure: Exception | None = None
+        self.paused: str | None = None  # What of ours is down, for people to see.
+        self.allowance: int | None = None  # How many more visits may start, while they are held back.
 
         self.journal = Journal()
         self.holdings = Holdings(self._save)
@@ -51,13 +53,15 @@ class Worker:
 
     def next_visit(self) -> Visit | None:
         now = time.monotonic()
-        if self.stop_reason or not self.rounds.may_request(now):
+        if self.stop_reason or self.allowance == 0 or not self.rounds.may_request(now):
             return None
         if wait := self.traffic.wait(now):
             self._wake_at(now + wait)
             return None
         if visit := self.dispatcher.next_visit(now):
             self.traffic.expect(now)
+            if self.allowance:
+                self.allowance -= 1
         elif (moment := self.dispatcher.next_moment()) is not None:
             self._wake_at(moment)
         if self.dispatcher.needs_bookings:

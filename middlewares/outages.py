@@ -1,0 +1,284 @@
+"""Pause while our own network or resolver is down, and charge nothing to the sites.
+
+A host whose request or lookup fails is held until it is known whose fault that was. In a busy crawl the next
+answer from anybody tells. In a quiet one the witnesses are probed, once for all who wait. If the fault is ours,
+the visit starts afresh, and no later policy learns of it. `netcensus.outage` has the rules.
+"""
+
+import asyncio
+import contextlib
+import json
+import logging
+import os
+import socket
+import time
+from collections.abc import Awaitable, Callable, Iterator
+from functools import partial
+from typing import Final
+
+from netcensus.crawl.host import Host
+from netcensus.crawl.policy import Await, Decision, Policy, Restart, Visit
+from netcensus.crawl.rounds import FAILED
+from netcensus.crawl.worker import Worker
+from netcensus.fetch.exchange import Exchange
+from netcensus.fetch.resolver import Resolution
+from netcensus.outage import FEWEST_WITNESSES, OUTAGE_NOTE, Evidence, Proof, Witness, proof_needed
+from netcensus.scope import host_name
+from netcensus.urls import origin_of
+
+from .politeness import OVERLOADED
+from .retries import RETRIES
+from .witnesses import Probes, Witnesses
+
+logger = logging.getLogger(__name__)
+
+_ENLIST_EVERY: Final = 60.0
+_PROBES_WHILE_PAUSED: Final = 3  # Witnesses in each round.
+_ROUNDS_HELD: Final = 8  # A host that failed in an outage sits out so many, and others get to be the scout.
+_SPARE_SOCKETS: Final = 8
+
+
+class Outages(Policy):
+    """It comes before every policy that takes note of a failure."""
+
+    def __init__(self, worker: Worker) -> None:
+        super().__init__(worker)
+        self._evidence = Evidence(RETRIES + 1)
+        self._servers, self._names = Witnesses(worker, "witness"), Witnesses(worker, "dns_witness")
+        self._held: set[Host] = set()
+        self._probes = Probes(worker, self._servers, lambda host: host.busy and host not in self._held)
+        self._check_gap = min(2.0, max(0.1, self.config.retry_delay / 10))
+        self._longest_gap = min(60.0, max(1.0, self.config.retry_delay))
+        self._round_gap = self._check_gap
+        self._checks: dict[Proof, asyncio.Task[None]] = {}
+        self._next_check: dict[Witnesses, float] = {}
+        self._checked_at: dict[Proof, float] = {}  # When the latest check that found no outage began.
+        self._requesting = asyncio.Lock()
+        self._outage: asyncio.Event | None = None  # Set when it is over.
+        self._resumed_at = float("-inf")
+        self._warned_at = float("-inf")
+
+    def review(self, visit: Visit, exchange: Exchange) -> Decision | None:
+        if not exchange.error or exchange.status in OVERLOADED:
+            self._answered(visit, exchange)
+            return None
+        if exchange.stale and not visit.marks.get("resent"):
+            return None  # It is sent again first.
+        judged, ours = visit.marks.get("judged", (None, False))
+        if judged is exchange:
+            return Restart() if ours else None
+        host = visit.host
+        host.rest_until(time.monotonic() + max(self.config.delay, host.memory.get("crawl_delay", 0)))
+        local = exchange.error == "socket" and self._is_local_fault(host)
+        return Await(partial(self._judge_request, visit, exchange, local=local))
+
+    async def spoilt_lookup(self, host: Host, answer: Resolution, began: float) -> bool:
+        """Take note of a lookup, and tell whether it failed by our fault."""
+        if answer.addresses:
+            if host_name(host.name):  # No resolver is asked for an IP address.
+                self._evidence.prove("name", began)
+                self._names.enlist(host, answer.addresses[0])
+            return False
+        with self._holding(host):
+            if answer.status == "no_answer" and self._is_short_of_sockets():
+                await asyncio.sleep(self._check_gap)
+                return True
+            failed_at = time.monotonic()
+            if await self._is_ours("name", began, failed_at):
+                return True
+            # A resolver that is cut off from the world still gives the witnesses' names from its cache.
+            if answer.status == "no_answer" and await self._is_ours("connection", began, failed_at):
+                return True
+        if "addresses" in host.memory.get("dns", ()):
+            self._names.dismiss(host.name)
+        return False
+
+    def _answered(self, visit: Visit, exchange: Exchange) -> None:
+        host, now = visit.host, time.monotonic()
+        whole = exchange.body and not exchange.error
+        self._evidence.prove("body" if whole else "response", now - (time.time() - exchange.started_at))
+        if exchange.status in OVERLOADED:
+            self._dismiss(host)  # It asks to be left alone.
+        elif now >= host.scratch.get("enlist_at", 0):
+            # Once more after robots.txt, which may have set a Crawl-delay.
+            host.scratch.update(enlist_at=now if visit.aside else now + _ENLIST_EVERY, pardons=0)
+            host.memory["answered"] = True
+            self._servers.enlist(host, visit.address, origin_of(visit.url))
+
+    def _dismiss(self, host: Host) -> None:
+        if host.memory.get("answered"):
+            host.scratch.pop("enlist_at", None)
+            self._servers.dismiss(host.name)
+
+    async def _judge_request(self, visit: Visit, exchange: Exchange, *, local: bool) -> None:
+        host, need, failed_at = visit.host, proof_needed(exchange), time.monotonic()
+        if need != "connection":
+            self._evidence.doubt(need, host.name, visit.url, had_answered="answered" in host.memory)
+        with self._holding(host):
+            if local:
+                await asyncio.sleep(self._check_gap)
+            ours = local or await self._is_ours(need, failed_at - (time.time() - exchange.started_at), failed_at)
+        # A whole origin that fails, not one URL of it, while the network is known to work.
+        if not ours and (visit.aside or need == "connection") and self._evidence.proven_since(need, failed_at):
+            self._dismiss(host)
+        visit.marks["judged"] = (exchange, ours)
+
+    @contextlib.contextmanager
+    def _holding(self, host: Host) -> Iterator[None]:
+        self._held.add(host)
+        try:
+            yield
+        finally:
+            self._held.discard(host)
+
+    def _is_local_fault(self, host: Host) -> bool:
+        """A shortage may be over before it is looked for, so a host's first few socket errors are pardoned anyway."""
+        if self._is_short_of_sockets():
+            return True
+        pardons: int = host.scratch.get("pardons", 0)
+        host.scratch["pardons"] = pardons + 1
+        return pardons < RETRIES
+
+    def _is_short_of_sockets(self) -> bool:
+        try:
+            with contextlib.ExitStack() as sockets:
+                for _ in range(_SPARE_SOCKETS):
+                    sockets.enter_context(socket.socket())
+        except OSError as error:
+            if time.monotonic() > self._warned_at + 60:
+                self._warned_at = time.monotonic()
+                logger.warning("Requests are waiting: %s. Raise ulimit -n, or lower CONCURRENT_REQUESTS.", error)
+            return True
+        return False
+
+    async def _is_ours(self, need: Proof, began: float, failed_at: float) -> bool:
+        while began > self._resumed_at:
+            if self._outage:
+                with contextlib.suppress(TimeoutError):
+                    await asyncio.wait_for(self._outage.wait(), self._round_gap * _ROUNDS_HELD)
+                break
+            if self._evidence.proven_since(need, failed_at) or self._checked_at.get(need, 0) >= failed_at:
+                return False
+            if need not in self._checks:
+                task = self._checks[need] = asyncio.ensure_future(self._watch(need, failed_at))
+                self.worker.jobs.add(task)  # So that it is cancelled when the crawl stops.
+                task.add_done_callback(self.worker.jobs.discard)
+            await asyncio.sleep(self._check_gap / 10)
+        return True
+
+    async def _watch(self, need: Proof, failed_at: float) -> None:
+        """Check once, and see the outage through if there is one."""
+        witnesses = self._names if need == "name" else self._servers
+        try:
+            await asyncio.sleep(max(self._check_gap / 4, self._next_check.get(witnesses, 0) - time.monotonic()))
+            if self._outage or self._evidence.proven_since(need, failed_at):
+                return
+            began = time.monotonic()
+            self._next_check[witnesses] = began + self._check_gap
+            if await self._works(need, witnesses) or self._evidence.proven_since(need, began):
+                self._checked_at[need] = began
+            elif not self._outage and began > self._resumed_at:
+                await self._sit_out("response" if need == "connection" else need, witnesses, failed_at)
+        except Exception as error:  # Without a verdict, the hosts that wait for one would wait for ever.
+            self.worker.stop(FAILED, error)
+        finally:
+            del self._checks[need]
+
+    async def _works(self, need: Proof, witnesses: Witnesses) -> bool:
+        """True also where there are too few witnesses to tell."""
+        panel = await witnesses.available()
+        if len(panel) < FEWEST_WITNESSES and not await self._resolver_seconds(need, panel):
+            self._evidence.drop_doubts()
+            return True
+        if need == "name":
+            return await self._ask(witnesses, panel, self._probes.look_up, need)
+        if not await self._ask(witnesses, panel, self._probes.knock, "connection"):
+            return False
+        if need == "connection" or not self._evidence.is_grave:
+            return True
+        works = await self._request(panel, need)
+        if works:
+            self._evidence.drop_doubts()
+        return works
+
+    async def _resolver_seconds(self, need: Proof, panel: list[Witness]) -> bool:
+        """In a census of one site, a resolver that has stopped answering is the second witness."""
+        if need == "name" or not panel:
+            return False
+        return (await self.worker.traffic.resolver.resolve(panel[0].host)).status == "no_answer"
+
+    async def _request(self, panel: list[Witness], need: Proof) -> bool:
+        async with self._requesting:
+            self.worker.allowance = 0
+            probe = partial(self._probes.request, with_body=need == "body")
+            works = await self._ask(self._servers, sorted(panel, key=lambda witness: witness.rest), probe, need)
+            await self._probes.cool_down()
+            if not self._outage:
+                self._let_through(None)
+            return works
+
+    async def _ask(
+        self,
+        witnesses: Witnesses,
+        panel: list[Witness],
+        probe: Callable[[Witness], Awaitable[Proof | None]],
+        need: Proof,
+    ) -> bool:
+        """Ask one witness, and the others only if it fails."""
+        began = time.monotonic()
+
+        async def ask(witness: Witness) -> None:
+            witnesses.panel.asked(witness)
+            if proof := await probe(witness):
+                self._evidence.prove(proof, began)
+
+        for group in (panel[:1], panel[1:]):
+            await asyncio.gather(*map(ask, group))
+            if self._evidence.proven_since(need, began):
+                return True
+        return False
+
+    async def _sit_out(self, need: Proof, witnesses: Witnesses, failed_at: float) -> None:
+        worker, paused_at = self.worker, time.monotonic()
+        cause = "resolver" if need == "name" else "network"
+        started_at = time.time() - (paused_at - failed_at)
+        self._outage, self._round_gap = asyncio.Event(), self._check_gap
+        worker.paused, worker.allowance = cause, 0
+        self._record(cause, started_at, None)
+        logger.warning(
+            "Paused: our %s seems to be down, for hosts that answered a moment ago all fail (%s). "
+            "Nothing is charged to the sites, and the crawl resumes by itself.",
+            cause,
+            ", ".join(witness.host for witness in witnesses.panel.witnesses[:_PROBES_WHILE_PAUSED]),
+        )
+        while not self._evidence.proven_since(need, paused_at):
+            panel = (await witnesses.available())[:_PROBES_WHILE_PAUSED]
+            if need == "name":
+                await self._ask(witnesses, panel, self._probes.look_up, need)
+            else:
+                await self._request(panel, need)
+            if not self._evidence.proven_since(need, paused_at):
+                await self._scout()
+        self._record(cause, started_at, time.time())
+        logger.warning("Resumed: our %s works again, after %.0f s.", cause, time.time() - started_at)
+        self._evidence.drop_doubts()
+        self._outage.set()
+        self._outage, self._resumed_at, worker.paused = None, time.monotonic(), None
+        async with self._requesting:
+            self._let_through(None)
+
+    async def _scout(self) -> None:
+        """Let one ordinary visit through, for the witnesses may really have died."""
+        async with self._requesting:
+            self._let_through(1)
+            await asyncio.sleep(self._round_gap)
+            self.worker.allowance = 0
+        self._round_gap = min(self._longest_gap, self._round_gap * 2)
+
+    def _let_through(self, visits: int | None) -> None:
+        self.worker.allowance = visits
+        self.worker.wake()
+
+    def _record(self, cause: str, started_at: float, ended_at: float | None) -> None:
+        note = json.dumps({"cause": cause, "started_at": started_at, "ended_at": ended_at})
+        self.worker.journal.note(OUTAGE_NOTE, f"{started_at:.3f} {os.getpid()}", note.encode())

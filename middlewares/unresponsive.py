@@ -1,0 +1,101 @@
+"""Give up on a host that answers robots.txt but fails URL after URL. What is left of it becomes `limit`.
+
+An honest site may have a long run of broken URLs. So a few of those that are left are still tried, spread over the
+queue, and one answer brings all the others back.
+"""
+
+import asyncio
+import time
+from typing import Any, Final
+from urllib.parse import urlsplit
+
+from netcensus.crawl.host import Host
+from netcensus.crawl.policy import Await, Decision, Defer, Policy, Restart, Settle, Visit
+from netcensus.entry import ERRANDS
+from netcensus.fetch.exchange import Exchange
+
+from .retries import RETRIES, is_current, retry_wait
+
+UNRESPONSIVE: Final = "unresponsive"
+LONGEST_RUN: Final = 50  # Different URLs that fail in a row.
+SMALL_QUEUE: Final = 150  # So few URLs are all tried.
+LONGEST_TIME: Final = 86_400.0  # Spent on a host's failures and the rests that they ask for,
+SHORTEST_RUN: Final = 10  # after which this many URLs are enough.
+_UNAVAILABLE: Final = frozenset({None, 429, 502, 503, 504})
+_SAMPLE: Final = 10
+_MOST_FOLDERS: Final = 20
+_PATIENCE_GROWTH: Final = 4
+
+# A run of failures: `at` when it began, `urls` in it, seconds `spent` on it, `folders` tried, and, once the host is
+# given up, how many URLs were `skipped` and at what count the `next` is tried.
+Run = dict[str, Any]
+
+
+def deserves_a_try(run: Run, url: str, *, is_last: bool) -> bool:
+    """Ever fewer of the URLs do, so that their number grows only with the logarithm of the queue."""
+    skipped, path = run["skipped"], urlsplit(url).path.split("/", 2)
+    folder = path[1][:100] if len(path) > 2 else ""
+    if folder not in run["folders"] and len(run["folders"]) < _MOST_FOLDERS:
+        run["folders"].append(folder)
+    elif not is_last and skipped < run["next"]:
+        return False
+    run["next"] = skipped + max(_SAMPLE, skipped // _SAMPLE)
+    return True
+
+
+class Unresponsive(Policy):
+    def admit(self, visit: Visit) -> Decision | None:
+        host, entry = visit.host, visit.entry
+        if "failing" not in host.memory or entry.stratum in ERRANDS or not (run := self._run_of(host)):
+            return None
+        if run.get("revived"):
+            return Await(lambda: self._bring_back(host))
+        worn_out = run["urls"] >= SHORTEST_RUN and run["spent"] > LONGEST_TIME
+        if "skipped" not in run:
+            too_long = run["urls"] >= host.memory.get("patience", LONGEST_RUN) and host.size > SMALL_QUEUE
+            if not (too_long or worn_out):
+                return None
+            # The host gets as long to recover as a single URL would.
+            grace = sum(retry_wait(earlier, self.config.retry_delay) for earlier in range(RETRIES))
+            if (wait := run["at"] + grace - time.time()) > 0:
+                return Defer(wait)
+            run.update(skipped=0, next=0, folders=[])
+            host.save_soon()
+        is_last = host.exhausted and not host.waiting
+        if not (worn_out or entry.attempts) and deserves_a_try(run, entry.url, is_last=is_last):
+            return None
+        run["skipped"] += 1
+        return Settle({"outcome": "limit", "reason": UNRESPONSIVE})
+
+    def review(self, visit: Visit, exchange: Exchange) -> Decision | None:
+        host, failed = visit.host, exchange.status in _UNAVAILABLE
+        if not (failed or "failing" in host.memory) or visit.aside or visit.entry.stratum in ERRANDS:
+            return None
+        run = self._run_of(host)
+        if failed:
+            now = time.time()
+            run = host.memory["failing"] = run or {"at": now, "until": float("inf"), "urls": 0, "spent": 0}
+            run["spent"] += exchange.seconds + max(0.0, host.rested_at - time.monotonic())
+            if not visit.entry.attempts and not visit.marks.get("in_run"):
+                visit.marks["in_run"] = True
+                run["urls"] += 1
+        elif run and run.get("skipped"):
+            run["revived"] = True
+            return Restart()
+        else:
+            host.memory.pop("failing", None)
+        return None
+
+    def _run_of(self, host: Host) -> Run | None:
+        run: Run | None = host.memory.get("failing")
+        return run if is_current(run, time.time(), self.worker.facts) else None
+
+    async def _bring_back(self, host: Host) -> None:
+        """The rows become pending, and are queued again at the latest when the frontier runs empty."""
+        worker, page = self.worker, self.worker.journal.page
+        while worker.journal.page is page:  # The last of them must reach the store first.
+            await asyncio.sleep(0.05)
+        await worker.rounds.call(worker.census.store.reopen, {"host": [host.name], "reason": [UNRESPONSIVE]})
+        run = host.memory.pop("failing")
+        host.memory["patience"] = _PATIENCE_GROWTH * (run["urls"] + run["skipped"])  # To get past the same run.
+        host.save_soon()

@@ -1,0 +1,213 @@
+import asyncio
+import json
+import resource
+import signal
+import time
+
+import pytest
+
+from netcensus.outage import OUTAGE_NOTE
+from tests.support.census import wait_until
+from tests.support.web import HANG_UP, html, reply
+
+PAGES = [f"/{number}" for number in range(6)]
+COMPARED = ("outcome", "status", "error", "reason", "dns_status", "attempts", "digest")
+QUICK = {"DOWNLOAD_TIMEOUT": 1}
+
+
+class Country:
+    """Sites of a few pages each. A fault begins when a page that the test chooses is requested."""
+
+    def __init__(self, web):
+        self.web, self.fault, self.triggers = web, None, {}
+
+    def site(self, name, links=(), address=None):
+        async def answer(hit):
+            if trigger := self.triggers.pop((name, hit.target), None):
+                await asyncio.sleep(0.5)  # The other sites finish meanwhile.
+                trigger()
+            if self.fault == "hang":
+                await asyncio.sleep(60)
+            page = html(name + hit.target, {"/": PAGES, PAGES[-1]: links}.get(hit.target, ()))
+            return {"close": [HANG_UP], "cut": [page[:-20], HANG_UP]}.get(self.fault, page)
+
+        self.web.site(name, answer, address)
+        return f"http://{name}/"
+
+    def spoil(self, fault):
+        self.fault = fault
+        if fault == "refused":
+            self.web.down()
+        elif fault in ("servfail", "nxdomain", "silence"):
+            self.web.dns.fault = fault
+
+    def mend(self):
+        self.fault = self.web.dns.fault = None
+        self.web.up()
+
+
+@pytest.fixture
+def country(web):
+    return Country(web)
+
+
+def measured(census, name=None, columns=COMPARED):
+    return {url: [row.get(column) for column in columns] for url, row in census.rows(name).items()}
+
+
+def outages(census):
+    with census.open() as opened:
+        return [json.loads(note) for note in opened.store.notes(OUTAGE_NOTE).values()]
+
+
+def await_pause(census, crawl, country):
+    wait_until(lambda: not country.triggers)
+
+    def paused():
+        assert crawl.poll() is None, "The crawl ended without a pause."
+        with census.open() as opened:
+            return any(about["paused"] for about in opened.frontier.workers().values())
+
+    wait_until(paused)
+
+
+def seeds_with_late_hosts(country):
+    late = [country.site(f"late{number}.pt") for number in range(3)]
+    return [country.site("a.pt", [*late, "http://gone.pt/"]), country.site("b.pt"), country.site("c.pt")]
+
+
+@pytest.mark.parametrize("fault", ["refused", "close", "hang", "cut", "servfail", "nxdomain", "silence"])
+def test_an_outage_in_mid_crawl_gives_the_same_census(census, country, fault):
+    seeds = seeds_with_late_hosts(country)
+    census.crawl(seeds, "--census", "calm", **QUICK)
+    country.triggers["a.pt", "/2"] = lambda: country.spoil(fault)
+    crawl = census.start(seeds, "--census", "stormy", **QUICK)
+    await_pause(census, crawl, country)
+    time.sleep(1.5)  # Many times as long as all the retries of a URL.
+    country.mend()
+    log = crawl.finish().stderr
+
+    # With one host at work, the first failure after connecting passes for the URL's own, and is retried.
+    columns = [column for column in COMPARED if column != "attempts" or fault not in ("close", "hang", "cut")]
+    assert measured(census, "stormy", columns) == measured(census, "calm", columns)
+    cause = "resolver" if fault in ("servfail", "nxdomain", "silence") else "network"
+    assert f"Paused: our {cause}" in log
+    assert f"Resumed: our {cause}" in log
+    assert [(outage["cause"], outage["ended_at"] > outage["started_at"]) for outage in outages(census)] == [
+        (cause, True)
+    ]
+
+
+@pytest.mark.parametrize("fault", ["refused", "close"])
+def test_an_outage_is_noticed_while_only_new_hosts_are_tried(census, country, web, fault):
+    def last_page(_):
+        yield html("Last", ["http://new.pt/"], Connection="close")
+        country.spoil(fault)
+        country.triggers.clear()
+
+    country.triggers["a.pt", "/last"] = None
+    seeds = [country.site("b.pt"), country.site("c.pt"), "http://a.pt/"]
+    country.site("new.pt")
+
+    async def home(_):
+        await asyncio.sleep(1)
+        return html("Home", ["/last"])
+
+    web.site("a.pt", lambda hit: [HANG_UP] if country.fault else {"/last": last_page}.get(hit.target, home)(hit))
+    crawl = census.start(seeds)
+    await_pause(census, crawl, country)
+    country.mend()
+    crawl.finish()
+    assert set(census.outcomes().values()) == {"ok"}
+    assert "http://new.pt/5" in census.outcomes()
+
+
+def test_a_paused_crawl_can_be_stopped_and_resumed_during_the_outage(census, country):
+    country.triggers["a.pt", "/2"] = lambda: country.spoil("refused")
+    crawl = census.start(seeds_with_late_hosts(country))
+    await_pause(census, crawl, country)
+    crawl.signal_all(signal.SIGINT)
+    crawl.finish(130)
+    crawl = census.start()
+    await_pause(census, crawl, country)
+    country.mend()
+    crawl.finish()
+    assert [url for url, outcome in census.outcomes().items() if outcome != "ok"] == ["http://gone.pt/"]
+
+
+def test_probes_keep_the_rests_and_are_transactions(census, country, web):
+    country.triggers["a.pt", "/2"] = lambda: country.spoil("close")
+    crawl = census.start([country.site("a.pt"), country.site("b.pt")], CENSUS_DELAY=0.3)
+    await_pause(census, crawl, country)
+    country.mend()
+    crawl.finish()
+    probes = [row for row in census.table("transactions") if row["method"] == "HEAD"]
+    assert len(probes) == sum(hit.method == "HEAD" for hit in web.hits) > 0
+    for host in ("a.pt", "b.pt"):
+        starts = [hit.start for hit in web.hits if hit.host == host]
+        assert all(starts[index] - starts[index - 1] >= 0.3 for index in range(1, len(starts)))
+
+
+def test_dead_hosts_cause_no_pause_and_no_request_to_the_living(census, country, web):
+    web.dns.names |= {f"dead{number}.pt": [f"127.2.0.{number + 1}"] for number in range(5)}
+    web.dns.faults["lame.pt"] = "servfail"
+    dead = [f"http://dead{number}.pt/{page}" for number in range(5) for page in range(40)]
+    seeds = [country.site("a.pt", [*dead, "http://lame.pt/", "http://gone.pt/"]), country.site("b.pt")]
+    assert "Paused" not in census.crawl(seeds).stderr
+    rows = census.rows()
+    assert {rows[url]["error"] for url in dead} == {"refused"}
+    assert [rows[f"http://{name}.pt/"]["dns_status"] for name in ("lame", "gone")] == ["no_answer", "nxdomain"]
+    assert sum(row["host"] == "dead0.pt" for row in census.table("transactions")) == 4
+    assert len({(hit.host, hit.target) for hit in web.hits}) == len(web.hits)
+
+
+def test_one_provider_going_down_causes_no_pause(census, country, web):
+    names = [f"tenant{number}.pt" for number in range(3)]
+    seeds = [country.site(name, address="127.3.0.1") for name in names]
+    web.site("other.pt", {"/": html("Other")})
+    country.triggers[names[0], "/2"] = lambda: country.spoil("close")
+    assert "Paused" not in census.crawl([*seeds, "http://other.pt/"]).stderr
+    assert census.outcomes()["http://tenant0.pt/5"] == "network_error"
+
+
+def test_the_pause_ends_when_the_witnesses_died_and_another_host_answers(census, country, web):
+    web.site("alive.pt", {"/": html("Alive")})
+    web.dns.faults["alive.pt"] = "servfail"  # So that it has not answered by the time that the others die.
+    country.triggers["a.pt", "/2"] = lambda: country.spoil("close")
+    crawl = census.start([country.site("a.pt"), country.site("b.pt"), "http://alive.pt/"], CENSUS_RETRY_DELAY=0.4)
+    await_pause(census, crawl, country)
+    web.dns.faults.clear()
+    crawl.finish()
+    outcomes = census.outcomes()
+    assert (outcomes["http://alive.pt/"], outcomes["http://a.pt/5"]) == ("ok", "network_error")
+
+
+def test_a_passing_fault_is_retried_after_its_neighbours(census, web):
+    faults = [[HANG_UP], reply("Oops", 500)]
+    flaky = {"/0": lambda _: faults.pop() if faults else html("At last")}
+    web.site("a.pt", {"/": html("Home", PAGES)} | {page: html(page) for page in PAGES} | flaky)
+    census.crawl(["http://a.pt/"], CENSUS_RETRY_DELAY=0.5)
+    assert set(census.outcomes().values()) == {"ok"}
+    assert [hit.target for hit in web.hits][-2:] == ["/0", "/0"]
+
+
+def test_a_host_that_dies_in_mid_crawl_costs_a_few_requests(census, web):
+    home = html("Home", [f"/{number}" for number in range(300)])
+    web.site("a.pt", lambda hit: [HANG_UP] if len(web.hits) > 2 else home)
+    census.crawl(["http://a.pt/"])
+    assert list(census.outcomes().values()).count("network_error") == 300
+    assert len(web.hits) <= 12
+
+
+def test_too_many_open_files_are_not_charged_to_the_sites(census, web):
+    async def slow(_):
+        await asyncio.sleep(0.3)
+        return html("Slow", Connection="close")
+
+    names = [f"site{number}.pt" for number in range(120)]
+    for name in names:
+        web.site(name, slow)
+    few_files = {"preexec_fn": lambda: resource.setrlimit(resource.RLIMIT_NOFILE, (80, 80))}
+    log = census.crawl([f"http://{name}/" for name in names], popen=few_files).stderr
+    assert "Too many open files" in log
+    assert set(census.outcomes().values()) == {"ok"}
