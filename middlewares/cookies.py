@@ -11,12 +11,8 @@ from netcensus.content.reading import Reading
 from netcensus.crawl.host import Host
 from netcensus.crawl.measure import location_of
 from netcensus.crawl.policy import Await, Decision, Policy, Record, Send, Visit
-from netcensus.entry import SURFACE, Entry
+from netcensus.entry import AFTER_COOKIE, ASKED_AGAIN, SURFACE, Entry
 from netcensus.fetch.exchange import Exchange
-
-# Bits of `Entry.flags`, taken from the top.
-_AFTER_COOKIE: Final = 128  # A redirect on the way here set a cookie.
-_ASKED_AGAIN: Final = 64
 
 _MOST_COOKIES: Final = 20
 _LONGEST_COOKIE: Final = 4096
@@ -46,7 +42,7 @@ def send_cookies(visit: Visit) -> bool:
 
 class Cookies(Policy):
     def admit(self, visit: Visit) -> None:
-        if visit.entry.flags & _ASKED_AGAIN:
+        if visit.entry.flags & ASKED_AGAIN:
             visit.host.memory["gated"] = True
         if visit.entry.hops or visit.host.memory.get("gated"):
             send_cookies(visit)
@@ -67,7 +63,7 @@ class Cookies(Policy):
 
     def inspect(self, visit: Visit, record: Record, reading: Reading | None) -> None:
         if record.row.get("redirect_to") and _follows_cookie(visit):
-            record.found = [entry._replace(flags=entry.flags | _AFTER_COOKIE) for entry in record.found]
+            record.found = [entry._replace(flags=entry.flags | AFTER_COOKIE) for entry in record.found]
 
     async def _reopen_if_circular(self, entry: Entry, target: str) -> None:
         """The hops before this one are in the store, whichever worker made them."""
@@ -78,9 +74,9 @@ class Cookies(Policy):
             row = (await worker.rounds.call(worker.census.store.rows, [Entry(url, host)]))[0] or {}
             if (url := row.get("redirect_to") or "") == entry.url and (home := worker.measurer.in_scope(target)):
                 depth = max(0, entry.depth - length)
-                worker.journal.reopen(Entry(target, home, depth, _ASKED_AGAIN, entry.hops + 1))
+                worker.journal.reopen(Entry(target, home, depth, ASKED_AGAIN, entry.hops + 1))
                 return
 
 
 def _follows_cookie(visit: Visit) -> bool:
-    return bool(visit.entry.flags & _AFTER_COOKIE or (visit.exchange and "set-cookie" in visit.exchange.headers))
+    return bool(visit.entry.flags & AFTER_COOKIE or (visit.exchange and "set-cookie" in visit.exchange.headers))

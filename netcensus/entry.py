@@ -20,6 +20,8 @@ MAX_DEPTH: Final = 2**20 - 1
 BARE: Final = 1  # A seed that came without a scheme: HTTP is tried if HTTPS does not answer.
 SUSPECT: Final = 2  # Only pages that brought nothing new have referred to it.
 MEDIA: Final = 4  # Referred to as an image, script or the like, so probably no page.
+ASKED_AGAIN: Final = 64  # It led back to itself with a cookie, and is requested once more.
+AFTER_COOKIE: Final = 128  # A redirect on the way here set a cookie.
 PROVISIONAL: Final = BARE | SUSPECT
 
 
