@@ -1,6 +1,7 @@
 """Scrapy's scheduler, as a thin face on the worker."""
 
 import asyncio
+from functools import partial
 from typing import Final, Self
 
 from scrapy import Request, Spider
@@ -28,6 +29,7 @@ class Scheduler(BaseScheduler):
 
     def open(self, spider: Spider) -> None:
         self._worker.wake = self._wake
+        self._worker.pipe = partial(self._crawler.engine.scraper.start_itemproc_async, response=None)
         self._rounds = asyncio.ensure_future(self._worker.rounds.run())
         self._watch = asyncio.ensure_future(self._abandon_when_stopping())
 

@@ -3,7 +3,7 @@
 import asyncio
 import logging
 import time
-from collections.abc import Callable, Iterable
+from collections.abc import Awaitable, Callable, Iterable
 from typing import Any, Final
 
 from netcensus.config import Config
@@ -31,6 +31,7 @@ class Worker:
         self.facts: dict[str, Any] = census.store.facts()  # Kept fresh to about a second.
         self.opt_outs: dict[str, Any] = {}
         self.wake: Callable[[], None] = lambda: None  # Has the engine ask for requests.
+        self.pipe: Callable[[Record], Awaitable[None]] | None = None  # Sends a record through the pipelines.
         self.stop_reason: str | None = None
         self.failure: Exception | None = None
         self.paused: str | None = None  # What of ours is down, for people to see.
@@ -151,16 +152,19 @@ class Worker:
                 task.add_done_callback(self.jobs.discard)
 
     async def _await(self, visit: Visit, decision: Await) -> None:
+        record = None
         try:
             await decision.job()
         except Exception:
             self.decide(visit, _unreadable(visit))
         else:
-            if not visit.exchange:
+            if visit.exchange:
+                record = self.conclude(visit, visit.exchange)
+            else:
                 self.decide(visit, Restart())
-            elif record := self.conclude(visit, visit.exchange):
-                self.keep(record)
         self.wake()
+        if record and self.pipe:  # The spider's callback, which hands over every other record, has long returned.
+            await self.pipe(record)
 
     def _free(self, host: Host) -> None:
         host.busy = False
