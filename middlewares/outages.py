@@ -20,6 +20,7 @@ from netcensus.crawl.host import Host
 from netcensus.crawl.policy import Await, Decision, Policy, Restart, Visit
 from netcensus.crawl.rounds import FAILED
 from netcensus.crawl.worker import Worker
+from netcensus.entry import ROBOTS
 from netcensus.fetch.exchange import Exchange
 from netcensus.fetch.resolver import Resolution
 from netcensus.outage import FEWEST_WITNESSES, OUTAGE_NOTE, Evidence, Proof, Witness, proof_needed
@@ -72,6 +73,9 @@ class Outages(Policy):
         local = exchange.error == "socket" and self._is_local_fault(host)
         return Await(partial(self._judge_request, visit, exchange, local=local))
 
+    def save(self, host: Host) -> None:
+        self._servers.update_rest(host)
+
     async def spoilt_lookup(self, host: Host, answer: Resolution, began: float) -> bool:
         """Take note of a lookup, and tell whether it failed by our fault."""
         if answer.addresses:
@@ -99,8 +103,7 @@ class Outages(Policy):
         self._evidence.prove("body" if whole else "response", now - (time.time() - exchange.started_at))
         if exchange.status in OVERLOADED:
             self._dismiss(host)  # It asks to be left alone.
-        elif now >= host.scratch.get("enlist_at", 0):
-            # Once more after robots.txt, which may have set a Crawl-delay.
+        elif now >= host.scratch.get("enlist_at", 0) and visit.entry.stratum != ROBOTS:  # That may be out of scope.
             host.scratch.update(enlist_at=now if visit.aside else now + _ENLIST_EVERY, pardons=0)
             host.memory["answered"] = True
             self._servers.enlist(host, visit.address, origin_of(visit.url))

@@ -37,6 +37,13 @@ class Witnesses:
         self.panel.enlist(witness)
         self._worker.journal.note(self._kind, _note_name(host.name), witness.pack())
 
+    def update_rest(self, host: Host) -> None:
+        """A host is enlisted as its robots.txt arrives, before its Crawl-delay is known."""
+        if rest := host.memory.get("crawl_delay"):
+            for witness in self.panel.witnesses:
+                if witness.host == host.name and witness.rest != rest:
+                    self.enlist(host, witness.address, witness.origin)
+
     def dismiss(self, host: str) -> None:
         self.panel.dismiss(host)
         self._worker.journal.note(self._kind, _note_name(host), None)

@@ -5,8 +5,8 @@ import sys
 import threading
 import time
 from collections import Counter
-from collections.abc import Callable, Iterator
-from typing import Final, Self
+from collections.abc import Callable, Iterable, Iterator
+from typing import Any, Final, Self
 
 from netcensus.errors import StorageError
 from netcensus.workspace import Census, Workspace
@@ -31,6 +31,12 @@ def summary_line(outcomes: dict[str, dict[str, int]]) -> str:
     counts = totals(outcomes)
     done, errors = counts.total() - counts["pending"], counts["http_error"] + counts["network_error"]
     return f"{counts.total():,} discovered, {done:,} done, {counts['ok']:,} resources, {errors:,} errors"
+
+
+def pause_notice(workers: Iterable[dict[str, Any]]) -> str | None:
+    """What to tell the operator while workers sit out an outage."""
+    causes = sorted({about["paused"] for about in workers if about.get("paused")})
+    return f"Paused until our {' and our '.join(causes)} can be used again" if causes else None
 
 
 class Progress:
@@ -66,6 +72,8 @@ def _report(census: Census, show: Show) -> None:
     rate, hosts = sum(about["rate"] for about in workers), sum(about["hosts"] for about in workers)
     counts = totals(outcomes)
     text = f"{summary_line(outcomes)}, {rate:,.1f} requests/s, {hosts:,} hosts active"
+    if notice := pause_notice(workers):
+        text = f"{notice}: {text}"
     show(text, counts.total() - counts["pending"], counts.total())
 
 

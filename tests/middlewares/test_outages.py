@@ -3,6 +3,7 @@ import json
 import resource
 import signal
 import time
+from itertools import pairwise
 
 import pytest
 
@@ -126,6 +127,8 @@ def test_a_paused_crawl_can_be_stopped_and_resumed_during_the_outage(census, cou
     country.triggers["a.pt", "/2"] = lambda: country.spoil("refused")
     crawl = census.start(seeds_with_late_hosts(country))
     await_pause(census, crawl, country)
+    assert "Paused until our network" in census.run("status").stdout
+    assert any("Paused until our network" in line for line in crawl.stderr), "No progress line showed the pause."
     crawl.signal_all(signal.SIGINT)
     crawl.finish(130)
     crawl = census.start()
@@ -146,6 +149,47 @@ def test_probes_keep_the_rests_and_are_transactions(census, country, web):
     for host in ("a.pt", "b.pt"):
         starts = [hit.start for hit in web.hits if hit.host == host]
         assert all(starts[index] - starts[index - 1] >= 0.3 for index in range(1, len(starts)))
+
+
+def test_probes_keep_a_crawl_delay_and_ask_a_closed_site_only_for_robots_txt(census, country, web):
+    rules = reply("User-agent: *\nDisallow: /\nCrawl-delay: 1")
+    web.site("closed.pt", lambda _: [HANG_UP] if country.fault else rules)
+    country.triggers["a.pt", "/2"] = lambda: country.spoil("close")
+    crawl = census.start([country.site("a.pt"), "http://closed.pt/"])
+    wait_until(lambda: sum(hit.host == "closed.pt" for hit in web.hits) >= 3)
+    country.mend()
+    crawl.finish()
+    hits = [hit for hit in web.hits if hit.host == "closed.pt"]
+    assert {hit.target for hit in hits} == {"/robots.txt"}
+    assert all(later.start - earlier.start >= 1 for earlier, later in pairwise(hits))
+
+
+def test_a_witness_that_opts_out_during_the_pause_is_left_alone(census, country, web):
+    def asked(host):
+        return sum(hit.host == host for hit in web.hits)
+
+    def await_rounds(count):
+        goal = asked("c.pt") + count
+        wait_until(lambda: asked("c.pt") >= goal)
+
+    country.triggers["a.pt", "/2"] = lambda: country.spoil("close")
+    crawl = census.start([country.site(name) for name in ("a.pt", "b.pt", "c.pt")])
+    await_pause(census, crawl, country)
+    census.run("opt-out", "b.pt")
+    await_rounds(3)  # The worker hears of it within a second.
+    before = asked("b.pt")
+    await_rounds(2)
+    assert asked("b.pt") == before
+
+
+def test_a_pipeline_gets_the_record_of_a_failure_that_waited_for_a_verdict(census, web):
+    pipeline = (
+        "class Pipeline:\n    def process_item(self, item):\n        print(item.entry.url)\n        return item\n"
+    )
+    (census.folder / "mine.py").write_text(pipeline)
+    web.site("a.pt", {"/": html("Home", ["/cut"]), "/cut": [html("Cut")[:-5], HANG_UP]})
+    printed = census.crawl(["http://a.pt/"], ITEM_PIPELINES='{"mine.Pipeline": 300}').stdout.split()
+    assert printed.count("http://a.pt/cut") == 1
 
 
 def test_dead_hosts_cause_no_pause_and_no_request_to_the_living(census, country, web):
