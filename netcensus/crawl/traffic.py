@@ -8,7 +8,7 @@ from netcensus.crawl.journal import Journal
 from netcensus.crawl.pace import Bandwidth
 from netcensus.fetch.client import Client
 from netcensus.fetch.exchange import Exchange, Order
-from netcensus.fetch.resolver import Resolver
+from netcensus.fetch.resolver import QUERY_TIMEOUT, Resolver
 
 
 class Traffic:
@@ -17,7 +17,7 @@ class Traffic:
         self.bandwidth = Bandwidth(config.bandwidth) if config.bandwidth else None
         self.client = Client(throttle=self._throttle if self.bandwidth else None)
         self._ports = config.port_map
-        self.resolver = Resolver(config.nameserver_addresses)
+        self.resolver = Resolver(config.nameserver_addresses, timeout=min(QUERY_TIMEOUT, config.timeout))
         self.identity = {"User-Agent": config.user_agent, "Accept": "*/*"}
         self.requests = 0
         self._under_way = 0

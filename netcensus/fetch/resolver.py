@@ -19,6 +19,7 @@ from netcensus.tables import DnsStatus
 
 MAX_SOCKETS: Final = 128
 MAX_ALIASES: Final = 8
+QUERY_TIMEOUT: Final = 5.0
 LITERAL_TTL: Final = 86_400.0
 ABSENCE_TTL: Final = 300.0
 
@@ -39,7 +40,7 @@ _NO_ANSWER: Final = Resolution((), "no_answer", 0)
 class Resolver:
     """Asks the given name servers, or else the system's. `timeout` is for each query, with its retries."""
 
-    def __init__(self, nameservers: Sequence[tuple[str, int]] = (), *, timeout: float = 5) -> None:
+    def __init__(self, nameservers: Sequence[tuple[str, int]] = (), *, timeout: float = QUERY_TIMEOUT) -> None:
         try:
             self._resolver = dns.asyncresolver.Resolver(configure=not nameservers)
         except dns.resolver.NoResolverConfiguration:

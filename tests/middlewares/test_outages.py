@@ -99,6 +99,18 @@ def test_an_outage_in_mid_crawl_gives_the_same_census(census, country, fault):
     ]
 
 
+def test_two_workers_sit_out_an_outage(census, country):
+    country.triggers["a.pt", "/2"] = lambda: country.spoil("refused")
+    crawl = census.start(seeds_with_late_hosts(country), "--workers", 2)
+    await_pause(census, crawl, country)
+    time.sleep(1.5)
+    country.mend()
+    crawl.finish()
+    outcomes = census.outcomes()
+    assert outcomes.pop("http://gone.pt/") == "network_error"
+    assert list(outcomes.values()) == ["ok"] * 6 * (len(PAGES) + 1)
+
+
 @pytest.mark.parametrize("fault", ["refused", "close"])
 def test_an_outage_is_noticed_while_only_new_hosts_are_tried(census, country, web, fault):
     def last_page(_):
