@@ -23,6 +23,13 @@ _LONG_WORD: Final = 16
 _INCIDENTAL: Final = re.compile(r"\d(?:\d?:\d\d(?::\d\d(?:[.,]\d+)?)?|\d{0,5}([/-])\d\d?\1\d{1,5})|\(\d+\)")
 _NUMBER_RUN: Final = re.compile(r"\d[\d\W]*")
 _NUMBER: Final = re.compile(r"\d{1,18}(?:[.,]\d{1,9})?")
+# A price or a measure, but no part of a date, and not the time or memory that the page took to make.
+_AMOUNT: Final = re.compile(
+    r"[1-9](?<![\d.,].)\d{0,8}(?:[.,]\d{3})?[.,]\d\d(?![.,]?\d|\s?(?:m?s|se[cg]\w*|[km]i?b)\b)", re.I
+)
+# A reference, less its last three digits, so that a counter or a clock is seldom new.
+_REFERENCE: Final = re.compile(r"(\d(?<![\d.,].)\d{1,14})\d{3}(?![.,]?\d)")
+_MOST_FIGURES: Final = 50
 
 
 class Yield(Enum):
@@ -53,8 +60,16 @@ class Knowledge:
         noise = sum(1 + token.count("-") + token.count("_") for token in TOKEN.findall(text))
         if words - noise >= _NEW_WORDS:
             return Yield.FRUITFUL, words
-        if self._has_new_numbers(TOKEN.sub("x", text) if noise else text):
+        figures = _INCIDENTAL.sub("x", TOKEN.sub("x", text) if noise else text)
+        runs = _NUMBER_RUN.findall(figures)[:_MOST_NUMBERS]
+        if self._has_new_numbers(runs):
             return Yield.FRUITFUL, words
+        # A catalogue's record may hold little but a reference and a price.
+        amounts, references = (self._count_new(kind, figures) if runs else 0 for kind in (_AMOUNT, _REFERENCE))
+        if amounts and amounts + references > 1:
+            return Yield.FRUITFUL, words
+        if amounts or references > 1:
+            return Yield.SLIGHT, words
         if words - noise >= _FEW_WORDS and words - noise - _echoes(page.url, text) >= _FEW_WORDS:
             return Yield.SLIGHT, words
         return Yield.BARREN, words
@@ -62,9 +77,12 @@ class Knowledge:
     def pack(self) -> dict[str, Any]:
         return {"text": self._text.pack(), "keys": self.keys.pack()}
 
-    def _has_new_numbers(self, text: str) -> bool:
+    def _count_new(self, kind: re.Pattern[str], text: str) -> int:
+        return sum(self.keys.learn(f"${figure}") for figure in kind.findall(text)[:_MOST_FIGURES])
+
+    def _has_new_numbers(self, written: list[str]) -> bool:
         """Numbers count singly, and in threes where no word parts them, as in a table of small values."""
-        runs = [_NUMBER.findall(run) for run in _NUMBER_RUN.findall(_INCIDENTAL.sub("x", text))[:_MOST_NUMBERS]]
+        runs = [_NUMBER.findall(run) for run in written]
         singles = list(dict.fromkeys(number for run in runs for number in run))[:_MOST_NUMBERS]
         if len(singles) < _NEW_NUMBERS:
             return False
