@@ -3,7 +3,7 @@ BIN := .venv/bin
 LEAVES := $(filter-out netcensus tests benchmarks,$(patsubst %/__init__.py,%,$(wildcard */__init__.py)))
 TYPED := build/typed
 
-.PHONY: install demo test lint types
+.PHONY: install servers demo test lint types
 
 install: .venv/.installed
 
@@ -12,6 +12,10 @@ install: .venv/.installed
 	test -x $(BIN)/pip || $(PYTHON) -m venv .venv
 	$(BIN)/pip install --disable-pip-version-check -r requirements.txt
 	touch $@
+
+# MongoDB and Redis on loopback, to try a cluster on one machine.
+servers: install
+	$(BIN)/python -m tests.support.servers
 
 demo: install
 	$(BIN)/netcensus demo
