@@ -20,8 +20,9 @@ servers: install
 demo: install
 	$(BIN)/netcensus demo
 
+# A file at a time, because its tests may share one crawl.
 test: lint types
-	$(BIN)/pytest
+	$(BIN)/pytest --numprocesses auto --maxprocesses 8 --dist loadfile
 
 lint: install
 	$(BIN)/ruff check
