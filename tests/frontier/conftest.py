@@ -3,10 +3,13 @@
 To add one, add a parameter and a fixture named after it.
 """
 
+import uuid
 from contextlib import ExitStack, closing
 
 import pytest
 
+from netcensus.frontier import redis_connection
+from netcensus.frontier.redis import RedisFrontier
 from netcensus.frontier.sqlite import SqliteFrontier
 
 
@@ -15,7 +18,14 @@ def sqlite_frontiers(tmp_path):
     return lambda census_id: SqliteFrontier(tmp_path / "frontier.sqlite", census_id)
 
 
-@pytest.fixture(params=["sqlite"])
+@pytest.fixture
+def redis_frontiers(redis_url):
+    namespace = uuid.uuid4().hex
+    with redis_connection.connect(redis_url) as server:
+        yield lambda census_id: RedisFrontier(server, census_id, namespace)
+
+
+@pytest.fixture(params=["sqlite", "redis"])
 def connect(request):
     """Opens a census's frontier on the same empty back end, as another process would."""
     make = request.getfixturevalue(f"{request.param}_frontiers")

@@ -1,0 +1,7 @@
+-- Run the operation named, with arguments and answer in JSON.
+
+local answer = operations[ARGV[3]](unpack(cjson.decode(ARGV[4])))
+for bucket in pairs(stale_heads) do
+  refresh_head(bucket)
+end
+return cjson.encode(answer or false)
