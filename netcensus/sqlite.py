@@ -85,6 +85,10 @@ class Database:
         with self._translating():
             return self._connection.execute(sql, parameters).rowcount
 
+    def run_each(self, sql: str, rows: Iterable[Sequence[Any]]) -> None:
+        with self._translating():
+            self._connection.executemany(sql, rows)
+
     def value(self, sql: str, /, **parameters: Any) -> Any:
         """The first value that a query selects, or None."""
         with self._translating():

@@ -21,6 +21,11 @@ FORMAT_VERSION: Final = 1
 NOFOLLOW: Final = "nofollow"  # By any discovery.
 BARREN: Final = "barren"  # By one that is not SUSPECT.
 
+# What a row of `resources` holds besides the columns of RESOURCES.
+PRIVATE: Final = ("flags", "hops", "band", "body", "rules", "links")
+# The fact that marks a copy which is not whole yet.
+COPYING: Final = "copying"
+
 
 @dataclass
 class Batch:
@@ -82,7 +87,20 @@ class Store(Protocol):
         """The rows of `resources` (with "links", without errands), `transactions` or `hosts`, in batches.
 
         Every column is present in each row. A crawl may be running meanwhile.
+        Transactions come in order of `started_at`.
         """
+
+    def dump(self, table: str, after: Any = None) -> Iterator[tuple[Any, list[Row]]]:
+        """All that is stored in one of those tables, or in `notes` (`kind`, `name`, `value`), for a copy.
+
+        Errands and private columns are included. Each batch comes with a JSON value to go on `after`.
+        """
+
+    def load(self, table: str, rows: Sequence[Row]) -> None:
+        """Store a batch of any store's `dump` as it is."""
+
+    def erase(self) -> None:
+        """Remove everything but the facts. Nobody else may be writing."""
 
     def close(self) -> None: ...
 

@@ -11,7 +11,7 @@ from typing import Any, Final
 from netcensus.entry import ERRANDS, Entry
 from netcensus.errors import UsageError
 from netcensus.sqlite import Database, entries_json, refuse_newer, to_json
-from netcensus.store import sqlite_schema, sqlite_write
+from netcensus.store import sqlite_copy, sqlite_schema, sqlite_write
 from netcensus.store.base import FORMAT_VERSION, Batch
 from netcensus.store.clean import clean
 from netcensus.store.sqlite_schema import STORED
@@ -118,6 +118,16 @@ class SqliteStore:
         with closing(Database(self.database.path)) as reader:
             for batch in reader.batches(f"SELECT {selected} FROM {table} WHERE {condition}", BATCH_ROWS, **parameters):
                 yield _typed([dict(zip(names, values, strict=True)) for values in batch], STORED[table])
+
+    def dump(self, table: str, after: Any = None) -> Iterator[tuple[Any, list[Row]]]:
+        for last, rows in sqlite_copy.dump(self.database, table, after, BATCH_ROWS):
+            yield last, _typed(rows, STORED.get(table, ()))
+
+    def load(self, table: str, rows: Sequence[Row]) -> None:
+        sqlite_copy.load(self.database, table, rows)
+
+    def erase(self) -> None:
+        sqlite_copy.erase(self.database)
 
     def close(self) -> None:
         self.database.close()

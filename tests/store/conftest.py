@@ -4,6 +4,7 @@ from contextlib import ExitStack, closing
 
 import pytest
 
+from netcensus.store.mongo import MongoCatalog
 from netcensus.store.sqlite import SqliteCatalog
 
 
@@ -12,7 +13,12 @@ def sqlite_catalogs(tmp_path):
     return lambda: SqliteCatalog(tmp_path / "workspace")
 
 
-@pytest.fixture(params=["sqlite"])
+@pytest.fixture
+def mongo_catalogs(mongo_url):
+    return lambda: MongoCatalog(mongo_url)
+
+
+@pytest.fixture(params=["sqlite", "mongo"])
 def connect(request):
     """Opens another catalog on the same empty back end, as another process would."""
     make = request.getfixturevalue(f"{request.param}_catalogs")
