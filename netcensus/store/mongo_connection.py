@@ -1,15 +1,19 @@
 """A connection to MongoDB whose faults are the project's own, come in bounded time and hold no password."""
 
 import re
+import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any, Final
 
-from pymongo import MongoClient
-from pymongo.errors import BulkWriteError, ConnectionFailure, OperationFailure, PyMongoError
-from pymongo.uri_parser import parse_uri
-
 from netcensus.errors import StorageAway, StorageError, UsageError
+
+with warnings.catch_warnings():
+    # pymongo imports a name that `cryptography` warns of, which is nothing that a user could mend.
+    warnings.filterwarnings("ignore", "DSA is deprecated")
+    from pymongo import MongoClient
+    from pymongo.errors import BulkWriteError, ConnectionFailure, OperationFailure, PyMongoError
+    from pymongo.uri_parser import parse_uri
 
 Document = dict[str, Any]
 

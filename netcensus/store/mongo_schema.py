@@ -10,6 +10,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from typing import Any, Final
 
+from bson import Int64
 from pymongo.collection import Collection
 from pymongo.database import Database
 from pymongo.errors import BulkWriteError, CollectionInvalid, OperationFailure
@@ -73,6 +74,8 @@ class Collections:
         """Undo `pack`, in place, and drop the fields that are the store's own."""
         document.pop("_id", None)
         document.pop("history", None)
+        if Int64 in map(type, document.values()):
+            document.update({name: int(value) for name, value in document.items() if isinstance(value, Int64)})
         if document.pop("overflows", False):
             for name, value in document.items():
                 if isinstance(value, dict):

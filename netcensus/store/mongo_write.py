@@ -1,4 +1,4 @@
-"""A batch as a handful of bulk writes. Each ends before the next begins, so links are rows before their page settles."""
+"""A batch as a handful of bulk writes. They go one by one, so links are rows before their page settles."""
 
 import time
 from collections.abc import Iterable, Mapping, Sequence
