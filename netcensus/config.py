@@ -10,6 +10,7 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationEr
 
 from netcensus import __version__
 from netcensus.errors import UsageError
+from netcensus.frontier.base import BUCKETS
 from netcensus.scope import Scope
 
 PRODUCT_TOKEN: Final = "NetCensus"
@@ -17,7 +18,11 @@ PRODUCT_TOKEN: Final = "NetCensus"
 # A census with other values of these would be another census.
 DEFINING: Final = ("CENSUS_SCOPE", "CENSUS_BODIES")
 # These belong to one machine, or may hold a password, so no census keeps them.
-LOCAL: Final = ("MONGO_URL", "REDIS_URL")
+LOCAL: Final = ("MONGO_URL", "REDIS_URL", "CENSUS_SHARD")
+# In a cluster each machine has its own. Those that the census began with serve a machine that gives none.
+PER_MACHINE: Final = ("CENSUS_CONTACT", "CENSUS_NAMESERVERS", "CENSUS_DNS_RATE", "CONCURRENT_REQUESTS")
+# Limits that hold for a cluster only if all its running workers have the same.
+AGREED: Final = ("CENSUS_DELAY", "CENSUS_IP_DELAY", "CENSUS_BANDWIDTH", "CENSUS_MAX_PER_HOST", "CENSUS_ALLOW_NETWORKS")
 
 
 def _comma_separated(value: Any) -> Any:
@@ -48,6 +53,7 @@ class Config(BaseModel):
     allow_networks: Listed = ""
     ports: Listed = ""
     lease: float = Field(120, ge=1, le=86_400)
+    shard: tuple[int, int] | None = None  # Written K/N, from 1, and held as (K - 1, N).
     timeout: float = Field(60, gt=0, le=86_400, alias="DOWNLOAD_TIMEOUT")
     concurrency: int = Field(256, ge=1, le=100_000, alias="CONCURRENT_REQUESTS")
     mongo_url: str | None = Field(None, alias="MONGO_URL", repr=False)
@@ -62,6 +68,16 @@ class Config(BaseModel):
     @classmethod
     def _any_case(cls, value: Any) -> str:
         return str(value).strip().lower()
+
+    @field_validator("shard", mode="before")
+    @classmethod
+    def _one_of_several(cls, value: Any) -> tuple[int, int] | None:
+        if str(value).strip().lower() in ("", "none"):
+            return None
+        k, _, n = (part.strip() for part in str(value).partition("/"))
+        if not (k.isdecimal() and n.isdecimal() and 1 <= int(k) <= int(n) <= BUCKETS):
+            raise ValueError(f"write K/N, such as 2/3, with K from 1 to N and N at most {BUCKETS}")
+        return int(k) - 1, int(n)
 
     @field_validator("contact")
     @classmethod

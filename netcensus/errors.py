@@ -2,6 +2,7 @@
 
 import errno
 import os
+import re
 import sys
 from collections.abc import Callable
 
@@ -38,5 +39,7 @@ def exit_status(command: Callable[[], int]) -> int:
             status, message = 2, f"Cannot use {error.filename}: {error.strerror}. Choose another place."
         else:
             raise
+    # A mistyped command is quoted back, and may hold a server's password.
+    message = re.sub(r"(?i)\b((?:mongodb|redis)[\w+]*:/+).*@", r"\1…@", message)
     print(f"netcensus: {message}", file=sys.stderr)
     return status

@@ -8,7 +8,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any, Final, Self
 
-from netcensus.errors import StorageError
+from netcensus.errors import StorageError, UsageError
 from netcensus.workspace import Census, Workspace
 
 _LIVE_EVERY: Final = 0.5
@@ -61,7 +61,7 @@ class Progress:
         census: Census | None = None
         with self._workspace.again() as workspace, _live_display() if live else contextlib.nullcontext(_log) as show:
             while not self._done.wait(pause):
-                with contextlib.suppress(StorageError):  # The worker reports it.
+                with contextlib.suppress(StorageError, UsageError):  # The worker reports it.
                     census = census or workspace.census(self._name)
                     _report(census, show)
                 pause = _LIVE_EVERY if live else min(_LINE_EVERY, pause * 2)

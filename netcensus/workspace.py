@@ -1,23 +1,32 @@
 """A workspace: its settings, its back ends, and the censuses in them."""
 
+import json
 import os
 import re
+import secrets
+import socket
 import tempfile
 import tomllib
 from collections.abc import Iterable, Mapping
 from functools import cached_property
 from pathlib import Path
-from typing import Any, Final, Self
+from typing import TYPE_CHECKING, Any, Final, Self
 
-from netcensus.config import DEFINING, LOCAL, Config, read_config
+from netcensus.config import DEFINING, LOCAL, PER_MACHINE, Config, read_config
 from netcensus.errors import UsageError
 from netcensus.frontier.base import Frontier
 from netcensus.frontier.sqlite import SqliteFrontier
 from netcensus.store.base import Catalog, Store
 from netcensus.store.sqlite import SqliteCatalog
 
+if TYPE_CHECKING:
+    from redis import Redis
+
+    from netcensus.store.mongo import MongoCatalog
+
 DEFAULT_WORKSPACE: Final = Path("census-data")
 SETTINGS_FILE: Final = "netcensus.toml"
+_MACHINE_FILE: Final = "machine.json"
 _CENSUS_NAME: Final = re.compile(r"[^\W_][\w.-]{0,59}")
 
 
@@ -42,16 +51,76 @@ class Workspace:
             raise UsageError(f"The workspace {path} is a file. Give a folder with --workspace.")
         self.standing = self._settings_file() | {name: os.environ[name] for name in LOCAL if name in os.environ}
         self.config = read_config(self.standing | self.given)
-        self._opened: list[Catalog | Store | Frontier] = []
+        self._opened: list[Catalog | Store | Frontier | Redis] = []
+
+    @property
+    def is_shared(self) -> bool:
+        """Whether other machines may use its censuses."""
+        return bool(self.config.mongo_url)
+
+    @property
+    def place(self) -> str:
+        """Tells this workspace from the others that share its censuses."""
+        return f"{socket.gethostname()}:{self.path.resolve()}"
+
+    @property
+    def description(self) -> str:
+        if not self.is_shared:
+            return self.catalog.description
+        frontier = "in Redis" if self.config.redis_url else f"in {self.path} (one machine only: more need REDIS_URL)"
+        return f"{self.catalog.description}, frontier {frontier}"
 
     @cached_property
     def catalog(self) -> Catalog:
+        if self.is_shared:
+            return self._mongo
+        if self.config.redis_url:
+            raise UsageError(
+                "REDIS_URL needs MONGO_URL: machines that share a frontier must share the records too, or each would "
+                "keep a part of the census. Set both, or -s REDIS_URL=none."
+            )
         self._opened.append(catalog := SqliteCatalog(self.path))
         return catalog
 
+    @cached_property
+    def _mongo(self) -> "MongoCatalog":
+        from netcensus.store.mongo import MongoCatalog
+
+        assert self.config.mongo_url
+        self._opened.append(catalog := MongoCatalog(self.config.mongo_url))
+        return catalog
+
+    @cached_property
+    def redis(self) -> "Redis":
+        from netcensus.frontier.redis_connection import connect
+
+        assert self.config.redis_url
+        self._opened.append(server := connect(self.config.redis_url))
+        return server
+
     def frontier(self, census_id: str) -> Frontier:
-        self._opened.append(frontier := SqliteFrontier(self.path / "frontier.sqlite", census_id))
+        frontier: Frontier
+        if self.config.redis_url:
+            from netcensus.frontier.redis import RedisFrontier
+
+            frontier = RedisFrontier(self.redis, census_id, self._mongo.namespace)
+        else:
+            if self.is_shared:
+                self.make_writable()  # The census may have begun in another folder.
+            frontier = SqliteFrontier(self.path / "frontier.sqlite", census_id)
+        self._opened.append(frontier)
         return frontier
+
+    def frontier_identity(self) -> str:
+        """The same for all who share this frontier, by whatever name they reach its server."""
+        if not self.config.redis_url:
+            return self.place
+        from netcensus.frontier.redis_connection import translated_faults
+
+        key = f"netcensus:identity:{self._mongo.namespace}"
+        with translated_faults():
+            _, identity = self.redis.pipeline().set(key, secrets.token_hex(8), nx=True).get(key).execute()
+        return str(identity.decode())
 
     def find(self, name: str) -> "Census | None":
         store = self.catalog.open(_checked(name))
@@ -136,7 +205,22 @@ class Census:
         facts = self.store.facts()
         kept = facts.get("settings", {})
         defining = {name: kept[name] for name in DEFINING if name in kept}
-        return {**kept, **self.workspace.standing, **facts.get("options", {}), **defining, **self.workspace.given}
+        options = facts.get("options", {})
+        if self.workspace.is_shared:
+            options = {name: options[name] for name in options if name not in PER_MACHINE} | self._machine_options()
+        return {**kept, **self.workspace.standing, **options, **defining, **self.workspace.given}
+
+    def keep_machine_options(self, options: Mapping[str, Any]) -> None:
+        self.folder.mkdir(parents=True, exist_ok=True)
+        draft = self.folder / f".{_MACHINE_FILE}.{secrets.token_hex(4)}"
+        draft.write_text(json.dumps({**self._machine_options(), **options}), encoding="utf-8")
+        draft.replace(self.folder / _MACHINE_FILE)
+
+    def _machine_options(self) -> dict[str, Any]:
+        try:
+            return dict(json.loads((self.folder / _MACHINE_FILE).read_bytes()))
+        except (FileNotFoundError, ValueError):
+            return {}
 
     def config(self) -> Config:
         return read_config(self.settings())

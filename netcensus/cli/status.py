@@ -30,7 +30,10 @@ def status(
     counts, total = now["outcomes"], now["discovered"]
     rows = [(name, counts[name], f"{counts[name] / total:.1%}") for name in OUTCOMES if counts.get(name)]
     print_table(("Outcome", "URLs", "Share"), [*rows, ("discovered", total, "")])
-    print_table(("Worker", "Hosts", "Requests/s"), ((w["id"], w["hosts"], w["rate"]) for w in now["workers"]))
+    print_table(
+        ("Worker", "Hosts", "Requests/s"),
+        ((w["id"] + (f" ({w['shard']})" if "shard" in w else ""), w["hosts"], w["rate"]) for w in now["workers"]),
+    )
     print_table(
         ("Longest queues by host", "URLs", "Time left, at least"),
         ((row["host"], row["queued"], duration(row["seconds_left"])) for row in now["longest_hosts"]),

@@ -12,12 +12,15 @@ from typing import Any, Final
 from netcensus import lifecycle, presence
 from netcensus.crawl.host import FIRST_WINDOW, MEMORY_NOTE
 from netcensus.crawl.journal import Page
+from netcensus.crawl.sole_frontier import SoleFrontier, drop_if_stale
 from netcensus.entry import PROVISIONAL
+from netcensus.errors import StorageError
 from netcensus.frontier.base import Backlog, Lease
 from netcensus.store.base import Batch
 from netcensus.workspace import Census
 
 MOST_HOSTS: Final = 4000  # Held by one worker at a time.
+_LEAST_WAIT_FOR_SEEDS: Final = 10.0
 
 
 @dataclass
@@ -52,8 +55,10 @@ class News:
 
 
 class Courier:
-    def __init__(self, census: Census, lease: float) -> None:
-        self._census, self._lease = census, lease
+    def __init__(self, census: Census, lease: float, shard: tuple[int, int] | None = None) -> None:
+        self._census, self._lease, self._shard = census, lease, shard
+        self._sole_frontier = SoleFrontier(census.workspace)
+        self._seeds_moved: tuple[Any, float] = (None, time.monotonic())
         self._store, self._frontier = census.store, census.frontier
         self._presence: presence.Presence | None = None
         self._worker = ""
@@ -61,6 +66,7 @@ class Courier:
     def join(self, about: dict[str, Any]) -> None:
         """Start under a new id, holding nothing."""
         self.leave()
+        drop_if_stale(self._census)
         lifecycle.refill(self._census)
         self._presence = presence.Presence(self._census.workspace.path)
         self._worker = self._presence.worker
@@ -71,6 +77,7 @@ class Courier:
             self._frontier.evict(self._worker)
             self._presence.close()
             self._presence = None
+        self._sole_frontier.unmark()
 
     def renew(self, about: dict[str, Any]) -> News:
         frontier, workspace = self._frontier, self._census.workspace
@@ -78,12 +85,22 @@ class Courier:
         for worker in presence.dead(workspace.path):
             frontier.evict(worker)
             presence.forget(workspace.path, worker)
+        self._sole_frontier.mark()
         everyone = frontier.workers(everywhere=True)
-        colleagues = max(1, len(frontier.workers())) if len(everyone) > 1 else 1
-        share = MOST_HOSTS
-        if colleagues > 1:
-            share = max(1, math.ceil(frontier.active_hosts(MOST_HOSTS * colleagues) / colleagues))
-        return News(self._store.facts(), workspace.catalog.shared("opt_out"), share, len(everyone) > colleagues)
+        colleagues = frontier.workers() if len(everyone) > 1 else everyone
+        share = self._share([other for other in colleagues.values() if other.get("shard") == about.get("shard")])
+        rivals = len(everyone) > max(1, len(colleagues))
+        return News(self._store.facts(), workspace.catalog.shared("opt_out"), share, rivals)
+
+    def _share(self, peers: list[dict[str, Any]]) -> int:
+        """An even part of the hosts that this worker and its peers draw on."""
+        if len(peers) < 2:
+            return MOST_HOSTS
+        shards = self._shard[1] if self._shard else 1
+        hosts = self._frontier.active_hosts(MOST_HOSTS * len(peers) * shards) / shards
+        if self._shard:  # It may have more than the average, so there is always room for one more.
+            hosts = max(hosts, sum(peer["hosts"] for peer in peers) + 1)
+        return min(MOST_HOSTS, max(1, math.ceil(hosts / len(peers))))
 
     def deliver(self, parcel: Parcel) -> Reply:
         frontier, worker, page, reply = self._frontier, self._worker, parcel.page, Reply()
@@ -98,7 +115,7 @@ class Courier:
             rests = {host: (max(0.0, rested - now), pause) for host, (rested, pause) in parcel.released.items()}
             frontier.release(worker, rests)
         if parcel.wanted_hosts > 0:
-            reply.leases = frontier.lease(worker, parcel.wanted_hosts)
+            reply.leases = frontier.lease(worker, parcel.wanted_hosts, self._shard)
         if new_hosts := [lease.host for lease in reply.leases]:
             reply.memories = self._store.notes(MEMORY_NOTE, new_hosts)
         if counts := parcel.wanted_entries | dict.fromkeys(new_hosts, FIRST_WINDOW):
@@ -138,11 +155,24 @@ class Courier:
         return replace(batch, withdrawn=withdrawn, settled=batch.settled + kept)
 
     def _is_finished(self) -> bool:
-        if not self._frontier.is_empty():
+        if not self._frontier.is_empty() or self._awaits_seeds():
             return False
         # The store has the last word: a crash or a lost frontier can leave pending rows that no queue holds.
         if lifecycle.has_pending(self._census):
             lifecycle.refill(self._census, always=True)
             return False
         lifecycle.finish(self._census)
+        return True
+
+    def _awaits_seeds(self) -> bool:
+        facts, now = self._store.facts(), time.monotonic()
+        if "loading_at" not in facts:
+            return False
+        if facts["loading_at"] != self._seeds_moved[0]:
+            self._seeds_moved = (facts["loading_at"], now)
+        elif now - self._seeds_moved[1] > max(self._lease, _LEAST_WAIT_FOR_SEEDS):
+            raise StorageError(
+                f"The loading of seeds in {facts.get('loading_by')!r} has stopped. "
+                "Run the crawl there again, or give the same file here with --seeds."
+            )
         return True

@@ -10,7 +10,8 @@ from typing import Any, Final
 from xxhash import xxh3_128
 
 from netcensus import __version__, lifecycle
-from netcensus.config import DEFINING, LOCAL, NAMES, Config, read_config
+from netcensus.config import AGREED, DEFINING, LOCAL, NAMES, PER_MACHINE, Config, read_config
+from netcensus.crawl.sole_frontier import SoleFrontier, drop_if_stale
 from netcensus.entry import BARE, Entry
 from netcensus.errors import UsageError
 from netcensus.seedfile import Seed, read_seeds
@@ -39,10 +40,14 @@ class SeedFile:
                 f"None of the seeds in {path} is in the scope {config.scope}. Name their domain with -s CENSUS_SCOPE=…"
             )
 
+    def loading(self, workspace: Workspace) -> dict[str, Any]:
+        """The facts that tell other machines to wait for these seeds, and this one where to go on after a crash."""
+        return {"loading_seeds": str(self.path.resolve()), "loading_by": workspace.place, "loading_at": time.time()}
+
     def load(self, census: Census) -> None:
-        census.store.set_facts(loading_seeds=str(self.path.resolve()))
         seeds, loaded = self._in_scope(), 0
         while part := list(itertools.islice(seeds, _SEED_BATCH)):
+            census.store.set_facts(**self.loading(census.workspace))
             entries = [Entry(seed.url, seed.host, flags=BARE * seed.bare) for seed in part]
             census.store.write(Batch(discovered=entries))
             # So that a URL which is also listed as a bare name keeps its row, whether or not HTTPS answers.
@@ -54,7 +59,7 @@ class SeedFile:
             lifecycle.mark_changed(census)
             files[self.digest] = {"name": self.path.name, **self.counts}
         totals = {key: sum(file[key] for file in files.values()) for key in self.counts}
-        census.store.set_facts(seed_files=files, seeds=totals, loading_seeds=None)
+        census.store.set_facts(seed_files=files, seeds=totals, loading_seeds=None, loading_by=None, loading_at=None)
         self._say(
             "Seeds: {in_scope:,} in scope, {out_of_scope:,} outside it, {invalid:,} lines not understood".format_map(
                 self.counts
@@ -83,13 +88,15 @@ def prepare(workspace: Workspace, name: str | None, seeds: Path | None, say: Say
     default_seeds = workspace.path / DEFAULT_SEEDS
     if census and "finished_at" in facts and not (name or seeds) and _holds_new_seeds(default_seeds, census):
         census, facts = None, {}
-    if seeds is None and "loading_seeds" in facts:
+    loading_elsewhere = workspace.is_shared and facts.get("loading_by", workspace.place) != workspace.place
+    has_seeds = "seeds" in facts or loading_elsewhere
+    if seeds is None and "loading_seeds" in facts and not loading_elsewhere:
         seeds = Path(facts["loading_seeds"])
-    if seeds is None and "seeds" not in facts and default_seeds.exists():
+    if seeds is None and not has_seeds and default_seeds.exists():
         seeds = default_seeds
 
     config = census.config() if census else workspace.config
-    _check_complete(config, has_seeds=seeds is not None or "seeds" in facts, default_seeds=default_seeds)
+    _check_complete(config, has_seeds=seeds is not None or has_seeds, default_seeds=default_seeds)
     _check_same_census(config, facts)
     file = SeedFile(seeds, config, say) if seeds else None
     if file and file.digest in facts.get("seed_files", {}) and "loading_seeds" not in facts:
@@ -98,20 +105,27 @@ def prepare(workspace: Workspace, name: str | None, seeds: Path | None, say: Say
         raise UsageError(f"The census {facts['name']} is finished. For new seeds, give a new name with --census.")
 
     workspace.make_writable()
+    name = name or (census.name if census else _new_name(workspace))
+    SoleFrontier(workspace).check()
     if census is None:
-        census = workspace.create(
-            name or _new_name(workspace), {"settings": config.remembered(), "version": __version__}
-        )
+        first_facts = {"settings": config.remembered(), "version": __version__}
+        census = workspace.create(name, first_facts | (file.loading(workspace) if file else {}))
         _check_same_census(config, census.store.facts())
-    elif config.max_per_host > facts["settings"]["CENSUS_MAX_PER_HOST"]:
+    _check_same_limits(census, config)
+    drop_if_stale(census)
+    if facts and config.max_per_host > facts["settings"]["CENSUS_MAX_PER_HOST"]:
         _raise_host_limit(census, config, say)
     if "finished_at" in census.store.facts():
         say(f"The census {census.name} is finished. See `netcensus report`, or start another with --census NAME.")
         return None
     _remember(census, config)
-    say(f"Census {census.name}, scope {config.scope}, {workspace.catalog.description}")
+    say(f"Census {census.name}, scope {config.scope}, {workspace.description}")
+    if config.shard:
+        say(f"Taking share {config.shard[0] + 1} of {config.shard[1]}. The census ends when every share is crawled.")
     if file:
         file.load(census)
+    elif loading_elsewhere:
+        say(f"Seeds are being loaded in {facts['loading_by']!r}")
     lifecycle.refill(census)
     return census
 
@@ -157,6 +171,18 @@ def _check_same_census(config: Config, facts: dict[str, Any]) -> None:
             )
 
 
+def _check_same_limits(census: Census, config: Config) -> None:
+    if not (census.workspace.is_shared and lifecycle.live_workers(census)):
+        return
+    kept, wanted = census.store.facts()["settings"], config.remembered()
+    for setting in AGREED:
+        if kept[setting] != wanted[setting]:
+            raise UsageError(
+                f"The running workers of {census.name} have {setting}={kept[setting]!r}. "
+                "Leave that setting out, or stop them all before you change it."
+            )
+
+
 def _raise_host_limit(census: Census, config: Config, say: Say) -> None:
     _remember(census, config)
     if count := lifecycle.reopen(census, {"outcome": ["limit"], "reason": [lifecycle.OVER_HOST_LIMIT]}):
@@ -167,4 +193,8 @@ def _remember(census: Census, config: Config) -> None:
     """Only our own settings. Scrapy's may name code to load, which must never come from a store."""
     given = read_config(census.workspace.given).remembered()
     options = {name: given[name] for name in census.workspace.given if name in NAMES and name not in LOCAL}
-    census.store.set_facts(settings=config.remembered(), options=census.store.facts().get("options", {}) | options)
+    facts, settings = census.store.facts(), config.remembered()
+    if census.workspace.is_shared:
+        census.keep_machine_options({name: options.pop(name) for name in PER_MACHINE if name in options})
+        settings |= {name: value for name, value in facts["settings"].items() if name in PER_MACHINE}
+    census.store.set_facts(settings=settings, options=facts.get("options", {}) | options)

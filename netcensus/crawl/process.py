@@ -3,6 +3,7 @@
 import asyncio
 import contextlib
 import gc
+import logging
 import multiprocessing
 import os
 import resource
@@ -31,6 +32,8 @@ INTERRUPTED: Final = "interrupted"
 _EXIT_CODES: Final = {FINISHED: 0, INTERRUPTED: 130}
 _STOP_SIGNALS: Final = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
 _SAME_KEYPRESS: Final = 1.0  # A terminal and a parent process both pass on one Ctrl-C.
+_SECONDS_TO_STOP: Final = 6  # Where a server may keep a stopping worker waiting.
+_REDIS_SCHEDULER: Final = "netcensus.crawl.redis_scheduler.RedisScheduler"
 
 
 def project_settings() -> Settings:
@@ -57,8 +60,8 @@ def crawl(
         with progress:
             status = work()
     else:
-        status = _supervise(work, workers, progress)
-    with contextlib.suppress(StorageError), workspace.again() as fresh:
+        status = _supervise(work, workers, progress, shared=workspace.is_shared)
+    with contextlib.suppress(StorageError, UsageError), workspace.again() as fresh:
         census = fresh.census(name)
         facts = census.store.facts()
         if "closed_reason" in facts:
@@ -105,7 +108,11 @@ def _work(workspace: Workspace, name: str, settings: Settings, spider: str) -> i
         settings.setdict(workspace.standing | workspace.given, priority="cmdline")
         settings.setdict({"CONCURRENT_REQUESTS": config.concurrency, "DOWNLOAD_TIMEOUT": config.timeout}, "cmdline")
         settings.setdict({"MONGO_URL": None, "REDIS_URL": None}, "cmdline")  # Scrapy may log its settings.
+        if config.redis_url:
+            settings.set("SCHEDULER", _REDIS_SCHEDULER, "project")
         process = AsyncCrawlerProcess(settings)
+        for client in ("pymongo", "redis"):  # They would log every command with all its rows.
+            logging.getLogger(client).setLevel(logging.WARNING)
         policies = build_component_list(settings.getwithbase("CRAWL_POLICIES"))
         worker = Worker(census, config, [load_object(policy) for policy in policies])
         _stop_on_signals(worker)
@@ -141,13 +148,27 @@ def _stop_on_signals(worker: Worker) -> None:
         first.append(time.monotonic())
         if first[-1] - first[0] > _SAME_KEYPRESS:
             os._exit(_EXIT_CODES[INTERRUPTED])  # As safe as kill -9: a little is repeated, and nothing lost.
+        if worker.census.workspace.is_shared:
+            _exit_within(_SECONDS_TO_STOP)
         if not loop.is_closed():
             loop.call_soon_threadsafe(worker.stop, INTERRUPTED)
 
     _on_stop_signals(stop)
 
 
-def _supervise(work: Callable[[], int], workers: int, progress: Progress) -> int:
+def _exit_within(seconds: int) -> None:
+    """A call to a stalled server cannot be interrupted, and Python would wait for its thread before it exits."""
+
+    def leave(*_: object) -> None:
+        with contextlib.suppress(OSError):
+            os.write(2, b"Stopped without waiting for MongoDB or Redis. Nothing is lost: the same command resumes.\n")
+        os._exit(_EXIT_CODES[INTERRUPTED])
+
+    signal.signal(signal.SIGALRM, leave)
+    signal.alarm(signal.alarm(0) or seconds)
+
+
+def _supervise(work: Callable[[], int], workers: int, progress: Progress, *, shared: bool) -> int:
     """Fork the workers, which so share what is imported. No connection is open meanwhile."""
     forking = multiprocessing.get_context("fork")
     failures: multiprocessing.SimpleQueue[Exception] = forking.SimpleQueue()
@@ -169,6 +190,8 @@ def _supervise(work: Callable[[], int], workers: int, progress: Progress) -> int
     def pass_on(*_: object) -> None:
         for process in children:
             process.terminate()
+        if shared:
+            _exit_within(_SECONDS_TO_STOP + 1)
 
     _on_stop_signals(pass_on)
     with progress:

@@ -36,12 +36,13 @@ _PATIENCE: Final = 900.0  # Seconds that a back end may stay away before the wor
 class Rounds:
     def __init__(self, worker: "Worker") -> None:
         self._worker = worker
-        self._courier = Courier(worker.census, worker.config.lease)
+        self._courier = Courier(worker.census, worker.config.lease, worker.config.shard)
         self._thread = ThreadPoolExecutor(1, "courier")
         self._hurried = asyncio.Event()
         self._ending = False
         self._joined = False
         self._renewed_at = float("-inf")
+        self._wary_until = float("-inf")
         self._rate = 0.0
         self._requests_at_renewal = 0
 
@@ -90,6 +91,8 @@ class Rounds:
             if not self._joined:
                 await self.call(self._courier.join, self._about())
                 self._joined = True
+                if self._wary_until == float("inf"):
+                    self._wary_until = time.monotonic() + worker.config.lease
             if time.monotonic() - self._renewed_at > min(0.5, worker.config.lease / 4):
                 await self._renew()
             parcel = self._parcel()
@@ -100,6 +103,7 @@ class Rounds:
             worker.holdings.drop_all()
             worker.keep_strays(everything=True)
             self._joined, self._renewed_at = False, float("-inf")
+            self._wary_until = float("inf")
             for page in ([parcel.page] if parcel else []) + [worker.journal.turn()]:
                 await self.call(self._courier.store_without_lease, page)
         worker.wake()
@@ -154,6 +158,8 @@ class Rounds:
 
     def _receive(self, parcel: Parcel, reply: Reply) -> None:
         worker = self._worker
+        if time.monotonic() < self._wary_until:  # A frontier that was lost has forgotten the rests too.
+            reply.leases = [lease._replace(inherited=True) for lease in reply.leases]
         for host in worker.holdings.receive(parcel, reply, self._rest_after_crash):
             worker.dispatcher.schedule(host)
         for name, wait in reply.waits.items():
@@ -174,4 +180,6 @@ class Rounds:
     def _about(self) -> dict[str, Any]:
         hosts = len(self._worker.holdings.hosts)
         about = {"machine": socket.gethostname(), "pid": os.getpid(), "hosts": hosts, "rate": round(self._rate, 1)}
+        if shard := self._worker.config.shard:
+            about["shard"] = f"{shard[0] + 1}/{shard[1]}"
         return about | {"paused": self._worker.paused}
