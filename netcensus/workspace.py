@@ -119,8 +119,10 @@ class Workspace:
 
         key = f"netcensus:identity:{self._mongo.namespace}"
         with translated_faults():
-            _, identity = self.redis.pipeline().set(key, secrets.token_hex(8), nx=True).get(key).execute()
-        return str(identity.decode())
+            together = self.redis.pipeline()
+            together.set(key, secrets.token_hex(8), nx=True)
+            together.get(key)
+            return str(together.execute()[1].decode())
 
     def find(self, name: str) -> "Census | None":
         store = self.catalog.open(_checked(name))
