@@ -16,7 +16,7 @@ from netcensus.config import DEFINING, LOCAL, PER_MACHINE, Config, read_config
 from netcensus.errors import UsageError
 from netcensus.frontier.base import Frontier
 from netcensus.frontier.sqlite import SqliteFrontier
-from netcensus.store.base import Catalog, Store
+from netcensus.store.base import COPYING, Catalog, Store
 from netcensus.store.sqlite import SqliteCatalog
 
 if TYPE_CHECKING:
@@ -195,6 +195,8 @@ class Census:
         self.workspace, self.store = workspace, store
         facts = store.facts()
         self.name: str = facts["name"]
+        if COPYING in facts:
+            raise UsageError(f"The census {self.name} is an unfinished copy. Run the same `netcensus copy` again.")
         self.id: str = facts["id"]
         self.folder = workspace.path / "censuses" / self.name
 

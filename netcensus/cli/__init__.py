@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from netcensus import __version__
-from netcensus.cli import crawl, demo, desk, results, retry, status, traps
+from netcensus.cli import copy, crawl, demo, desk, results, retry, status, traps
 from netcensus.errors import UsageError, exit_status
 
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
@@ -19,6 +19,7 @@ for command in (
     results.report,
     retry.retry,
     traps.traps,
+    copy.copy,
     desk.requests,
     desk.opt_out,
     desk.webmasters,
