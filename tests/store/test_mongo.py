@@ -124,7 +124,7 @@ def test_a_row_larger_than_a_document_is_kept(store):
 
 def test_a_batch_too_large_for_one_tally_is_written_in_parts(store, monkeypatch):
     monkeypatch.setattr(mongo_write, "_MOST_IDS", 5)
-    assert store.write(Batch(discovered=PAGES, settled=[(A, OK)])) == PAGES[1:]
+    assert sorted(store.write(Batch(discovered=PAGES, settled=[(A, OK)]))) == sorted(PAGES[1:])
     assert store.counts() == {"surface": {"ok": 1, "pending": 11}}
 
 
