@@ -1,9 +1,11 @@
 """A batch as a handful of bulk writes. They go one by one, so links are rows before their page settles."""
 
 import time
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any, Final
 
+import bson
+from bson.raw_bson import RawBSONDocument
 from pymongo import DeleteOne, ReplaceOne, UpdateOne
 
 from netcensus.entry import SUSPECT, Entry
@@ -19,6 +21,7 @@ MEASURED: Final = frozenset(
 )
 
 _MOST_IDS: Final = 100_000  # Listed in one document of the tally.
+_COMMAND_BYTES: Final = 2**21
 _UNSUSPECT: Final = {"$bit": {"flags": {"and": ~SUSPECT}}}
 
 Keyed = list[tuple[bytes, Entry]]
@@ -136,22 +139,48 @@ class Writer:
             self._resources.bulk_write(updates, ordered=True)
 
     def _settle(self, change: Change, settled: Mapping[bytes, tuple[Entry, Row]]) -> None:
-        now, updates = time.time(), {}
+        now, values = time.time(), {}
         for key, (entry, row) in settled.items():
-            values = self._collections.pack({name: value for name, value in row.items() if name in MEASURED})
-            values = {"settled_at": now, **values, "depth": entry.depth, "attempts": entry.attempts}
-            updates[key] = UpdateOne(_if_pending(key), change.to(row["outcome"], values))
-        if self._update(updates.values()) < len(updates):
+            measured = self._collections.pack({name: value for name, value in row.items() if name in MEASURED})
+            decided = {"depth": entry.depth, "attempts": entry.attempts, "outcome": row["outcome"]}
+            values[key] = bson.encode({"settled_at": now, **measured, **decided})
+        if self._merge_into_pending(change, values) < len(values):
             # Some were settled before, or have no row: a URL may get its outcome without ever having waited.
-            query = {"_id": {"$in": list(updates)}, "outcome": {"$nin": ["pending", WITHDRAWN]}}
+            query = {"_id": {"$in": list(values)}, "outcome": {"$nin": ["pending", WITHDRAWN]}}
             done = {document["_id"] for document in self._resources.find(query, ["_id"])}
             left = [(key, entry) for key, (entry, _) in settled.items() if key not in done]
             self._add(change, left, "pending", {})
-            self._update(updates[key] for key, _ in left)
+            self._merge_into_pending(change, {key: values[key] for key, _ in left})
+
+    def _merge_into_pending(self, change: Change, values: Mapping[bytes, bytes]) -> int:
+        """One update for many rows, each of which looks up its own values. Planning one for each costs far more."""
+        matched = 0
+        for ids in _fitting(values):
+            given = {"$literal": [RawBSONDocument(values[key]) for key in ids]}
+            own = {"$arrayElemAt": [given, {"$indexOfArray": [{"$literal": ids}, "$_id"]}]}
+            update: list[Document] = [
+                {"$replaceWith": {"$mergeObjects": ["$$ROOT", own]}},
+                {"$set": {"history": {"$concatArrays": ["$history", [change.mark, "$outcome"]]}}},
+            ]
+            matched += self._resources.update_many({"_id": {"$in": ids}, "outcome": "pending"}, update).matched_count
+        return matched
 
     def _update(self, updates: Iterable[UpdateOne]) -> int:
         listed = list(updates)
         return self._resources.bulk_write(listed, ordered=False).matched_count if listed else 0
+
+
+def _fitting(values: Mapping[bytes, bytes]) -> Iterator[list[bytes]]:
+    """The keys, in groups whose values fit in one command."""
+    group: list[bytes] = []
+    size = 0
+    for key, value in values.items():
+        group.append(key)
+        if (size := size + len(value)) > _COMMAND_BYTES:
+            yield group
+            group, size = [], 0
+    if group:
+        yield group
 
 
 def _keyed(entries: Iterable[Entry]) -> Keyed:
