@@ -41,9 +41,7 @@ class Server:
         for _ in range(3):
             self.port = chosen or free_port()
             with log.open("w") as output:
-                self.process = subprocess.Popen(
-                    [*self.command(), *self.options], stdout=output, stderr=output, start_new_session=True
-                )
+                self.process = subprocess.Popen([*self.command(), *self.options], stdout=output, stderr=output)
             deadline = time.monotonic() + START_SECONDS
             while self.process.poll() is None and time.monotonic() < deadline:
                 if self.ready in log.read_text(errors="replace"):
