@@ -1,0 +1,1 @@
+"""Finds the sites from which a census starts."""
