@@ -41,13 +41,18 @@ class _Header(NamedTuple):
 
 
 def read_records(
-    path: Path, columns: tuple[str, ...], is_value: Callable[[str], bool], extras: tuple[str, ...] = ()
+    path: Path,
+    columns: tuple[str, ...],
+    is_value: Callable[[str], bool],
+    extras: tuple[str, ...] = (),
+    lines: Iterator[_Line] | None = None,
 ) -> Iterator[Record]:
     """The entries of a list, or the rows of a table that has one of `columns`, which go by preference.
 
     Column names are in lower case and singular. `is_value` tells data from titles, in the head of the file only.
+    `lines` are the file's numbered lines, if the caller has opened it already.
     """
-    lines = _lines(path)
+    lines = lines or _lines(path)
     head = list(islice(lines, _HEAD_LINES))
     separators = _SEPARATORS
     if head and (hint := _SEPARATOR_HINT.fullmatch(head[0][1])):
