@@ -23,14 +23,19 @@ class Seed(NamedTuple):
     url: str
     host: str
     bare: bool  # It came without a scheme, so HTTP is tried where HTTPS does not answer.
-    sources: tuple[str, ...]
+    sources: tuple[str, ...]  # Kinds of source, such as `names`.
+    lists: tuple[str, ...] = ()  # Single sources, such as `names:tranco.zip`.
+
+    @property
+    def is_address(self) -> bool:
+        return ":" in self.host or self.host.rpartition(".")[2].isdigit()
 
 
 def read_seeds(path: Path, report: Callable[[int, str], None]) -> Iterator[Seed]:
     """The seeds in the file's order, repeats included. `report` gets the number and text of each line that is none."""
     found = False
-    for record in read_records(path, COLUMNS, lambda text: _parse(text) is not None, extras=("sources",)):
-        if seed := _parse(record.value, record.extras.get("sources", "")):
+    for record in read_records(path, COLUMNS, lambda text: _parse(text) is not None, extras=("sources", "lists")):
+        if seed := _parse(record.value, **record.extras):
             found = True
             yield seed
         else:
@@ -39,7 +44,7 @@ def read_seeds(path: Path, report: Callable[[int, str], None]) -> Iterator[Seed]
         raise UsageError(f"{path} holds no seeds. Put one URL or host name, such as www.example.pt, on each line.")
 
 
-def _parse(text: str, sources: str = "") -> Seed | None:
+def _parse(text: str, sources: str = "", lists: str = "") -> Seed | None:
     if _GARBLED.search(text):
         return None
     bare = None
@@ -56,4 +61,8 @@ def _parse(text: str, sources: str = "") -> Seed | None:
         return None
     if bare and host.rpartition(".")[2].isdigit() and host != bare["name"]:  # "1.5" is a number, and not 1.0.0.5.
         return None
-    return Seed(url, host, bool(bare), tuple(filter(None, map(str.strip, sources.split(";")))) if sources else ())
+    return Seed(url, host, bool(bare), _split(sources), _split(lists))
+
+
+def _split(cell: str) -> tuple[str, ...]:
+    return tuple(filter(None, map(str.strip, cell.split(";")))) if cell else ()

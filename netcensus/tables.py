@@ -105,6 +105,8 @@ HOSTS: Final = (
     Column("software", "text", "The first product of that header, such as `Apache`, `nginx` or `Microsoft`."),
     Column("os", "text", "The operating system, where that header tells."),
     Column("http_version", "text", "The version that it answered in: `1.0` or `1.1`."),
+    Column("sources", "texts", "The kinds of source that gave it, such as `zone`; `link` if only links led to it."),
+    Column("lists", "texts", "Those sources one by one, such as `names:tranco.zip`."),
 )
 
 TABLES: Final = {"resources": RESOURCES, "links": LINKS, "transactions": TRANSACTIONS, "hosts": HOSTS}

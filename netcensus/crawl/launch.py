@@ -2,83 +2,18 @@
 
 import itertools
 import time
-from collections import Counter
-from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import Any, Final
 
-from xxhash import xxh3_128
-
 from netcensus import __version__, lifecycle
 from netcensus.config import AGREED, DEFINING, LOCAL, NAMES, PER_MACHINE, Config, read_config
+from netcensus.crawl.seeding import Say, SeedFile, holds_new_seeds
 from netcensus.crawl.sole_frontier import SoleFrontier, drop_if_stale
-from netcensus.entry import BARE, Entry
 from netcensus.errors import UsageError
-from netcensus.seedfile import Seed, read_seeds
-from netcensus.store.base import Batch
 from netcensus.workspace import Census, Workspace
 
-Say = Callable[[str], None]
-
 DEFAULT_SEEDS: Final = "seeds.csv"
-_SEED_BATCH: Final = 10_000
-_BAD_LINES_SHOWN: Final = 5
 _NO_CONTACT: Final = "a contact for webmasters (-s CENSUS_CONTACT=https://example.org/robot, or an e-mail address)"
-
-
-class SeedFile:
-    """A seed file that has been read through once, so that a mistake shows before anything is stored."""
-
-    def __init__(self, path: Path, config: Config, say: Say) -> None:
-        self.path, self._config, self._say = path, config, say
-        self.counts = Counter(dict.fromkeys(("read", "in_scope", "out_of_scope", "invalid"), 0))
-        self._bad_lines: list[str] = []
-        self.digest = _digest(map(self._counted, read_seeds(path, self._bad_line)))
-        self.counts["read"] = self.counts.total()
-        if not self.counts["in_scope"]:
-            raise UsageError(
-                f"None of the seeds in {path} is in the scope {config.scope}. Name their domain with -s CENSUS_SCOPE=…"
-            )
-
-    def loading(self, workspace: Workspace) -> dict[str, Any]:
-        """The facts that tell other machines to wait for these seeds, and this one where to go on after a crash."""
-        return {"loading_seeds": str(self.path.resolve()), "loading_by": workspace.place, "loading_at": time.time()}
-
-    def load(self, census: Census) -> None:
-        seeds, loaded = self._in_scope(), 0
-        while part := list(itertools.islice(seeds, _SEED_BATCH)):
-            census.store.set_facts(**self.loading(census.workspace))
-            entries = [Entry(seed.url, seed.host, flags=BARE * seed.bare) for seed in part]
-            census.store.write(Batch(discovered=entries))
-            # So that a URL which is also listed as a bare name keeps its row, whether or not HTTPS answers.
-            census.frontier.mark_seen([entry for entry in entries if not entry.flags])
-            if (loaded := loaded + len(part)) % (10 * _SEED_BATCH) == 0:
-                self._say(f"Loaded {loaded:,} of {self.counts['in_scope']:,} seeds")
-        files = census.store.facts().get("seed_files", {})
-        if self.digest not in files:  # Another machine may have been quicker.
-            lifecycle.mark_changed(census)
-            files[self.digest] = {"name": self.path.name, **self.counts}
-        totals = {key: sum(file[key] for file in files.values()) for key in self.counts}
-        census.store.set_facts(seed_files=files, seeds=totals, loading_seeds=None, loading_by=None, loading_at=None)
-        self._say(
-            "Seeds: {in_scope:,} in scope, {out_of_scope:,} outside it, {invalid:,} lines not understood".format_map(
-                self.counts
-            )
-        )
-        for line in self._bad_lines:
-            self._say(line)
-
-    def _counted(self, seed: Seed) -> Seed:
-        self.counts["in_scope" if seed.host in self._config.in_scope else "out_of_scope"] += 1
-        return seed
-
-    def _in_scope(self) -> Iterator[Seed]:
-        return (seed for seed in read_seeds(self.path, lambda *_: None) if seed.host in self._config.in_scope)
-
-    def _bad_line(self, number: int, text: str) -> None:
-        self.counts["invalid"] += 1
-        if len(self._bad_lines) < _BAD_LINES_SHOWN:
-            self._bad_lines.append(f"  line {number} is no URL or host name: {text[:80]!r}")
 
 
 def prepare(workspace: Workspace, name: str | None, seeds: Path | None, say: Say) -> Census | None:
@@ -86,7 +21,7 @@ def prepare(workspace: Workspace, name: str | None, seeds: Path | None, say: Say
     census = workspace.find(name) if name is not None else _latest(workspace)
     facts = census.store.facts() if census else {}
     default_seeds = workspace.path / DEFAULT_SEEDS
-    if census and "finished_at" in facts and not (name or seeds) and _holds_new_seeds(default_seeds, census):
+    if census and "finished_at" in facts and not (name or seeds) and holds_new_seeds(default_seeds, census):
         census, facts = None, {}
     loading_elsewhere = workspace.is_shared and facts.get("loading_by", workspace.place) != workspace.place
     has_seeds = "seeds" in facts or loading_elsewhere
@@ -99,7 +34,7 @@ def prepare(workspace: Workspace, name: str | None, seeds: Path | None, say: Say
     _check_complete(config, has_seeds=seeds is not None or has_seeds, default_seeds=default_seeds)
     _check_same_census(config, facts)
     file = SeedFile(seeds, config, say) if seeds else None
-    if file and file.digest in facts.get("seed_files", {}) and "loading_seeds" not in facts:
+    if file and file.is_loaded(facts):
         file = None
     if file and "finished_at" in facts:
         raise UsageError(f"The census {facts['name']} is finished. For new seeds, give a new name with --census.")
@@ -134,17 +69,6 @@ def _latest(workspace: Workspace) -> Census | None:
     everything = workspace.catalog.censuses()
     candidates = [facts for facts in everything if "finished_at" not in facts] or everything
     return workspace.find(candidates[-1]["name"]) if candidates else None
-
-
-def _holds_new_seeds(path: Path, census: Census) -> bool:
-    if not path.exists():
-        return False
-    return _digest(read_seeds(path, lambda *_: None)) not in census.store.facts().get("seed_files", {})
-
-
-def _digest(seeds: Iterable[Seed]) -> str:
-    """A sum, so that the order of lines does not matter."""
-    return f"{sum(xxh3_128(seed.url.encode()).intdigest() for seed in seeds) % 2**128:032x}"
 
 
 def _new_name(workspace: Workspace) -> str:

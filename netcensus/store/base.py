@@ -21,6 +21,9 @@ FORMAT_VERSION: Final = 1
 NOFOLLOW: Final = "nofollow"  # By any discovery.
 BARREN: Final = "barren"  # By one that is not SUSPECT.
 
+# The source of a host that no seed named.
+LINK: Final = "link"
+
 # What a row of `resources` holds besides the columns of RESOURCES.
 PRIVATE: Final = ("flags", "hops", "band", "body", "rules", "links")
 # The fact that marks a copy which is not whole yet.
@@ -45,6 +48,7 @@ class Batch:
     # Rows of TRANSACTIONS. `host`, `started_at` and `url` identify one.
     transactions: list[Row] = field(default_factory=list)
     # Rows of HOSTS. The columns given replace those stored, and the others stay.
+    # A new row that is given no `sources` has [LINK].
     hosts: list[Row] = field(default_factory=list)
     # Opaque values by (kind, name), such as what the robot remembers of a host. None deletes one.
     notes: dict[tuple[str, str], bytes | None] = field(default_factory=dict)

@@ -150,8 +150,10 @@ class MongoStore:
                 self._writer.load(rows)
         elif table == "notes":
             self.write(Batch(notes={(row["kind"], row["name"]): row["value"] for row in rows}))
+        elif table == "hosts":
+            self.write(Batch(hosts=[{"sources": None} | row for row in rows]))  # An unknown source stays unknown.
         else:
-            self.write(Batch(hosts=list(rows)) if table == "hosts" else Batch(transactions=list(rows)))
+            self.write(Batch(transactions=list(rows)))
 
     def erase(self) -> None:
         self._tally.restart()

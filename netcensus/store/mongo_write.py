@@ -9,7 +9,7 @@ from bson.raw_bson import RawBSONDocument
 from pymongo import DeleteOne, ReplaceOne, UpdateOne
 
 from netcensus.entry import SUSPECT, Entry
-from netcensus.store.base import BARREN, NOFOLLOW, Batch
+from netcensus.store.base import BARREN, LINK, NOFOLLOW, Batch
 from netcensus.store.mongo_connection import Document
 from netcensus.store.mongo_schema import WITHDRAWN, Collections, insert_new, named_id, resource_id, transaction_id
 from netcensus.store.mongo_tally import Change, Tally
@@ -74,7 +74,7 @@ class Writer:
         for row in hosts:
             merged.setdefault(row["host"], {}).update(row)
         documents = [dict.fromkeys(row) | self._collections.pack(row) for row in merged.values()]
-        if updates := [UpdateOne({"_id": each["host"]}, {"$set": each}, upsert=True) for each in documents]:
+        if updates := [UpdateOne({"_id": each["host"]}, _host_update(each), upsert=True) for each in documents]:
             self._collections.hosts.bulk_write(updates, ordered=False)
 
     def note(self, notes: Mapping[tuple[str, str], bytes | None]) -> None:
@@ -181,6 +181,10 @@ def _fitting(values: Mapping[bytes, bytes]) -> Iterator[list[bytes]]:
             group, size = [], 0
     if group:
         yield group
+
+
+def _host_update(document: Document) -> Document:
+    return {"$set": document} | ({} if "sources" in document else {"$setOnInsert": {"sources": [LINK]}})
 
 
 def _keyed(entries: Iterable[Entry]) -> Keyed:

@@ -10,7 +10,7 @@ from typing import Any, Final
 
 from netcensus.entry import SUSPECT, Entry
 from netcensus.sqlite import GIVEN, Database, entries_json, to_json
-from netcensus.store.base import BARREN, NOFOLLOW, Batch
+from netcensus.store.base import BARREN, LINK, NOFOLLOW, Batch
 from netcensus.store.clean import clean_row
 from netcensus.tables import HOSTS, RESOURCES, TRANSACTIONS, Row
 
@@ -84,9 +84,12 @@ _LOG: Final = f"""
     {_insert("transactions", {column.name: _field(column.name) for column in TRANSACTIONS}, _ROWS)}
     ON CONFLICT DO NOTHING"""
 
+_UNLESS_GIVEN: Final = {name: f'stored."{name}"' for name, _, _ in HOSTS} | {
+    "sources": f"iif(stored.host IS NULL, json_array('{LINK}'), stored.sources)"
+}
 _HOST_VALUES: Final = {
-    name: f"""iif(json_type(given.value, '$.{name}') IS NULL, stored."{name}", {_field(name)})"""
-    for name, _, _ in HOSTS
+    name: f"iif(json_type(given.value, '$.{name}') IS NULL, {otherwise}, {_field(name)})"
+    for name, otherwise in _UNLESS_GIVEN.items()
 }
 _HOST_SOURCE: Final = f"{_ROWS} LEFT JOIN hosts AS stored ON stored.host = {_field('host')}"
 _DESCRIBE_HOSTS: Final = f"""

@@ -2,7 +2,7 @@ import json
 import time
 from itertools import pairwise
 
-from netcensus.crawl import launch
+from netcensus.crawl.seeding import SeedFile
 from netcensus.frontier.base import bucket_of
 from netcensus.workspace import Workspace
 from tests.support.census import wait_until
@@ -114,7 +114,7 @@ def test_a_worker_waits_for_seeds_that_another_machine_is_loading(web, machine):
     first, second = machine("first"), machine("second")
     with Workspace(first.workspace, first.servers | first.settings) as workspace:
         path = first.seed_file(["http://www.example.pt/"])
-        seeds = launch.SeedFile(path, workspace.config, print)
+        seeds = SeedFile(path, workspace.config, print)
         census = workspace.create("shared", {"settings": workspace.config.remembered(), **seeds.loading(workspace)})
         census.store.set_facts(loading_seeds="/only/on/the/first/machine.txt")
         crawl = second.start()
