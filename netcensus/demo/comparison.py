@@ -16,6 +16,7 @@ _TOTALS = {
     "machines": "Machines",
 }
 _SECTIONS = {
+    "sources": "Hosts from",
     "outcomes": "Outcome",
     "errors": "Network error",
     "by_type": "Type",
@@ -42,7 +43,7 @@ def compare(summary: Mapping[str, Any], truth: Mapping[str, Any]) -> list[Figure
     """Every figure that either side has. A missing one is zero, and totals that the model lacks are left out."""
     figures = []
     for section in ("totals", *_SECTIONS):
-        counted, true = _flat(summary.get(section, {})), _flat(truth[section])
+        counted, true = _flat(summary.get(section, {})), _flat(truth.get(section, {}))
         keys = true if section == "totals" else true | counted
         figures += [Figure(section, key, counted.get(key, 0), true.get(key, 0)) for key in keys]
     return figures

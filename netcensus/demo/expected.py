@@ -7,6 +7,7 @@ from typing import Any, Final, Literal
 from urllib.parse import urlsplit
 
 from netcensus.demo.model import Resource, Web
+from netcensus.demo.sources import Sources
 
 Bodies = Literal["text", "all"]
 
@@ -80,6 +81,17 @@ def truth(web: Web, bodies: Bodies = "text") -> dict[str, dict[str, Any]]:
         "server_software": _tally(site.server.software for site in sites if site.server),
         "errors": _tally(visit.error for visit in found if visit.error),
     }
+
+
+def true_sources(web: Web, known: Sources) -> dict[str, int]:
+    """How many hosts of a complete census each source must be credited with. A dead name is never a seed."""
+    zone, listed = set(known.zone), {web.sites[host].domain for host in known.names}
+    credits = []
+    for host in {visit.host for visit in visits(web).values()}:
+        site = web.sites[host]
+        knows = {"zone": site.domain in zone, "names": site.domain in listed, "sweep": host in known.swept}
+        credits += [source for source in knows if knows[source] and site.server] or ["link"]
+    return _tally(credits)
 
 
 def _visit(web: Web, url: str) -> Visit | None:
