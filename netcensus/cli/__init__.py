@@ -6,12 +6,13 @@ from typing import Annotated
 import typer
 
 from netcensus import __version__
-from netcensus.cli import copy, crawl, demo, desk, results, retry, status, traps
+from netcensus.cli import copy, crawl, demo, desk, results, retry, seeds, status, traps
 from netcensus.errors import UsageError, exit_status
 
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
 for command in (
     demo.demo,
+    seeds.seeds,
     crawl.crawl,
     status.status,
     crawl.close,

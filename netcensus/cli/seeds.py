@@ -1,0 +1,65 @@
+"""`netcensus seeds`."""
+
+import importlib
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from netcensus.cli.options import CensusOption, SettingsOption, WorkspaceOption, open_workspace
+from netcensus.workspace import DEFAULT_WORKSPACE
+
+Files = list[Path] | None
+Texts = list[str] | None
+
+
+def _option(metavar: str, text: str, **more: Any) -> Any:
+    return typer.Option(metavar=metavar, help=text, **more)
+
+
+def seeds(
+    zone: Annotated[Files, _option("FILE", "A zone file.")] = None,
+    axfr: Annotated[Texts, _option("ZONE@SERVER", "A zone to transfer.")] = None,
+    tsig: Annotated[
+        str | None, _option("[ALGORITHM:]NAME:SECRET", "The key for transfers.", envvar="NETCENSUS_TSIG")
+    ] = None,
+    names: Annotated[Files, _option("FILE", "A list of names or URLs, plain or packed.")] = None,
+    previous: Annotated[Texts, _option("CENSUS", "The hosts and addresses of an earlier census.")] = None,
+    sweep: Annotated[Texts, _option("CIDR", "A range of addresses to walk.")] = None,
+    prefixes: Annotated[Files, _option("FILE", "A delegation file or routing table, with ranges to walk.")] = None,
+    country: Annotated[Texts, _option("CODE", "Only the prefixes of this country.")] = None,
+    asn: Annotated[Texts, _option("NUMBER", "Only the prefixes of this autonomous system.")] = None,
+    sample: Annotated[str | None, _option("N|SHARE", "Sweep a random sample: 5000, 0.01 or 1%.")] = None,
+    random_seed: Annotated[int, _option("N", "The same number draws the same sample.")] = 1,
+    sweep_rate: Annotated[float, _option("N", "Most addresses a second.", min=0.01)] = 100,
+    labels: Annotated[Texts, _option("LIST|FILE", "Labels to try under each domain, such as loja,blog.")] = None,
+    no_probe: Annotated[bool, typer.Option("--no-probe", help="Keep every name that resolves.")] = False,
+    out: Annotated[Path | None, _option("FILE", "By default, seeds.csv in the workspace.")] = None,
+    workspace: WorkspaceOption = DEFAULT_WORKSPACE,
+    census: CensusOption = None,
+    settings: SettingsOption = None,
+) -> None:
+    """Find the sites to start a census from.
+
+    Sources combine freely, and each may repeat. The same command resumes an interrupted run. No census is changed.
+    """
+    planning = importlib.import_module("netcensus.seedgen.plan")
+    plan = planning.Plan(
+        out=out or workspace / "seeds.csv",
+        zones=zone or (),
+        transfers=axfr or (),
+        tsig=tsig,
+        names=names or (),
+        previous=previous or (),
+        sweeps=sweep or (),
+        prefixes=prefixes or (),
+        countries=country or (),
+        asns=asn or (),
+        sample=sample,
+        random_seed=random_seed,
+        sweep_rate=sweep_rate,
+        labels=planning.read_labels(labels or ()),
+        probe=not no_probe,
+    )
+    with open_workspace(workspace, settings) as opened:
+        importlib.import_module("netcensus.seedgen.run").make_seeds(plan, opened)

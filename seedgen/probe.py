@@ -1,0 +1,91 @@
+"""One light request that decides between HTTPS, HTTP and no web."""
+
+import asyncio
+import time
+from collections.abc import Sequence
+from typing import Final
+
+from netcensus.fetch.client import Client
+from netcensus.fetch.exchange import Order
+from netcensus.fetch.guard import AddressGuard
+from netcensus.opt_outs import SHARED_KIND, OptOuts
+from netcensus.workspace import Workspace
+
+SCHEMES: Final = ("https", "http")
+
+_TIMEOUT: Final = 15.0
+_OPT_OUTS_LAST: Final = 0.25
+_ADDRESSES_TRIED: Final = 2
+
+
+def home_page(scheme: str, host: str) -> str:
+    return f"{scheme}://[{host}]/" if ":" in host else f"{scheme}://{host}/"
+
+
+class Manners:
+    """Whom a run leaves alone. Opt-outs are read again as it goes."""
+
+    def __init__(self, workspace: Workspace) -> None:
+        self._catalog = workspace.catalog
+        self.guard = AddressGuard(workspace.config.allowed_networks)
+        self._keys: set[str] = set()
+        self._opt_outs = OptOuts(())
+        self._read_at = float("-inf")
+
+    def refusal(self, host: str, addresses: Sequence[str] = ()) -> str | None:
+        if time.monotonic() - self._read_at > _OPT_OUTS_LAST:
+            if (keys := set(self._catalog.shared(SHARED_KIND))) != self._keys:
+                self._keys, self._opt_outs = keys, OptOuts(keys)
+            self._read_at = time.monotonic()
+        if self._opt_outs.covers_host(host) or any(map(self._opt_outs.covers_address, addresses)):
+            return "opted_out"
+        if addresses and not any(map(self.guard.permits, addresses)):
+            return "refused_address"
+        return None
+
+
+class Prober:
+    """Asks for robots.txt, which no site forbids, and reads no body. Any status shows a web server."""
+
+    def __init__(self, workspace: Workspace, manners: Manners) -> None:
+        self._config, self._manners = workspace.config, manners
+        self._ports = self._config.port_map
+        self._client = Client()
+        self._started: dict[str, float] = {}  # By address, the oldest first.
+
+    async def probe(self, host: str, addresses: Sequence[str]) -> str:
+        """The scheme that answered, `none`, or why the host was left alone."""
+        permitted = list(filter(self._manners.guard.permits, addresses))
+        for address in permitted[:_ADDRESSES_TRIED]:
+            for scheme in SCHEMES:
+                while not (refusal := self._manners.refusal(host, addresses)) and (wait := self._take_turn(address)):
+                    await asyncio.sleep(wait)
+                if refusal:
+                    return refusal
+                if (await self._client.fetch(self._order(scheme, host, address))).status is not None:
+                    return scheme
+        return "none" if permitted else "refused_address"
+
+    def close(self) -> None:
+        self._client.close()
+
+    def _take_turn(self, address: str) -> float:
+        """Zero if a request starts now, else the seconds until one may."""
+        now, gap = time.monotonic(), self._config.ip_delay
+        while self._started and self._started[oldest := next(iter(self._started))] + gap <= now:
+            del self._started[oldest]
+        if address in self._started:
+            return self._started[address] + gap - now
+        self._started[address] = now
+        return 0
+
+    def _order(self, scheme: str, host: str, address: str) -> Order:
+        return Order(
+            f"{home_page(scheme, host)}robots.txt",
+            address,
+            headers=(("User-Agent", self._config.user_agent), ("Accept", "*/*")),
+            timeout=min(_TIMEOUT, self._config.timeout),
+            wants_body=lambda *_: False,
+            keep_alive=False,
+            ports=self._ports,
+        )
