@@ -82,7 +82,9 @@ def _messages(zone: str, server: str, port: int, key: dns.tsig.Key | None) -> It
 
 
 def _reachable_address(server: str, port: int) -> str:
-    """dnspython takes one address and waits for it without the timeout, so find one that answers first."""
+    """dnspython takes one address, so find which of a name's addresses answers."""
+    if _is_address(server):
+        return server
     with socket.create_connection((server, port), SILENCE_SECONDS) as connection:
         return str(connection.getpeername()[0])
 
