@@ -39,8 +39,8 @@ def read_funnel(seeds: Path, rows_by_source: Mapping[str, int]) -> dict[str, Any
     if not (_are_steps(funnel.get("total")) and all(_is_table(funnel.get(part)) for part in ("sources", "lists"))):
         raise UnusableFunnel("is damaged")
     # By its figures and not by the files' dates, which a copy to another machine changes.
-    kept = "serving" if funnel.get("probed", True) else "resolving"
-    if {source: steps[kept] for source, steps in funnel["sources"].items() if steps[kept]} != dict(rows_by_source):
+    serving = {source: steps["serving"] for source, steps in funnel["sources"].items() if steps["serving"]}
+    if serving != dict(rows_by_source):
         raise UnusableFunnel(f"counts other seeds than {seeds.name} now holds")
     return funnel
 

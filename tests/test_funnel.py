@@ -25,8 +25,6 @@ def read(tmp_path):
 def test_a_funnel_that_fits_is_taken(read, tmp_path):
     assert read_funnel(tmp_path / "pt.2027.csv", {}) is None
     assert read(funnel(zone=3, axfr=0), zone=3) == funnel(zone=3, axfr=0)
-    unprobed = funnel(zone=0) | {"probed": False}
-    assert read(unprobed, zone=70) == unprobed
 
 
 @pytest.mark.parametrize(

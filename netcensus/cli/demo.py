@@ -1,9 +1,11 @@
 """`netcensus demo`: take the census of a generated web, and hold it against that web's true figures."""
 
 import json
+import os
 import signal
 import subprocess
 import sys
+from collections import Counter
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Annotated, Final
@@ -11,6 +13,7 @@ from typing import Annotated, Final
 import typer
 
 from netcensus.cli.options import Language, SettingsOption
+from netcensus.config import LOCAL
 from netcensus.errors import UsageError
 from netcensus.workspace import parse_settings
 
@@ -20,6 +23,7 @@ _NOTES: Final = {
 }
 # An invented name may also be a real one. These settings keep the crawl on loopback.
 _FIXED_SETTINGS: Final = ("CENSUS_NAMESERVERS", "CENSUS_PORTS", "CENSUS_ALLOW_NETWORKS")
+_SWEEP_RATE: Final = "5000"
 _SECONDS_TO_STOP: Final = 15
 
 
@@ -34,6 +38,8 @@ def demo(
     from rich.console import Console
 
     from netcensus.demo import comparison, generate, serve, truth
+    from netcensus.demo.expected import true_sources
+    from netcensus.demo.sources import sources
 
     console = Console(highlight=False, soft_wrap=True)
     chosen = {"CENSUS_NOTE": _NOTES[lang]} | parse_settings(settings or ())
@@ -43,20 +49,25 @@ def demo(
     name = f"demo-{datetime.now(UTC):%Y%m%d-%H%M%S}"
     out = out.absolute()
     census = ["--workspace", str(out / "workspace"), "--census", name]
-    seeds, report = out / f"{name}-seeds.txt", out / "report"
+    zone, names, seeds = (out / name / file for file in ("pt.zone", "names.txt", "seeds.csv"))
+    report = out / "report"
 
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     web = generate(seed=seed, sites=sites)
-    _write_seeds(seeds, web.seeds)
+    known = sources(web)
+    _write(zone, known.zone_file())
+    _write(names, known.names_file())
     with serve(web, log=False) as served:
         console.print(f"Serving a generated web of {sites} sites on {web.network}. No request leaves this machine.")
+        given = ["--zone", str(zone), "--names", str(names), "--sweep", str(web.network), "--sweep-rate", _SWEEP_RATE]
+        _run("seeds", [*census, *given, "--out", str(seeds)], served.settings | chosen)
         _run("crawl", [*census, "--seeds", str(seeds)], served.settings | chosen)
     _run("report", [*census, "--out", str(report), "--lang", lang.value], chosen)
 
     summary = json.loads((report / "summary.json").read_text(encoding="utf-8"))
-    figures = comparison.compare(
-        summary, truth(web, "all" if chosen.get("CENSUS_BODIES", "").strip().lower() == "all" else "text")
-    )
+    true = truth(web, "all" if chosen.get("CENSUS_BODIES", "").strip().lower() == "all" else "text")
+    counted = summary | {"sources": _hosts_by_source(out / "workspace" / "censuses" / name / "snapshot")}
+    figures = comparison.compare(counted, true | {"sources": true_sources(web, known)})
     wrong = sum(figure.differs for figure in figures)
     console.print(comparison.table(figures))
     if wrong:
@@ -68,10 +79,17 @@ def demo(
         raise typer.Exit(1)
 
 
-def _write_seeds(path: Path, urls: list[str]) -> None:
+def _hosts_by_source(snapshot: Path) -> Counter[str]:
+    from pyarrow import parquet
+
+    hosts = parquet.read_table(snapshot / "hosts.parquet", columns=["sources"]).to_pylist()
+    return Counter(source for host in hosts for source in host["sources"])
+
+
+def _write(path: Path, text: str) -> None:
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_text("\n".join(["# Invented sites of a generated web.", *urls, ""]), encoding="utf-8")
+        path.write_text(text, encoding="utf-8")
     except OSError as error:
         raise UsageError(f"Cannot write in {path.parent} ({error.strerror}): give --out another folder.") from error
 
@@ -81,8 +99,10 @@ def _run(command: str, options: list[str], settings: dict[str, str]) -> None:
     arguments = [sys.executable, "-m", "netcensus", command, *options]
     for name, value in settings.items():
         arguments += ["-s", f"{name}={value}"]
+    # Invented sites do not belong in the database of a real census, unless it is given with -s.
+    environment = {name: value for name, value in os.environ.items() if name not in LOCAL}
     # In a session of its own, the command gets one signal from here and not a second one from the terminal.
-    with subprocess.Popen(arguments, stdin=subprocess.DEVNULL, start_new_session=True) as process:
+    with subprocess.Popen(arguments, stdin=subprocess.DEVNULL, env=environment, start_new_session=True) as process:
         try:
             status = process.wait()
         except KeyboardInterrupt:

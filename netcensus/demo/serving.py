@@ -34,7 +34,7 @@ class Served:
 
     @property
     def settings(self) -> dict[str, str]:
-        """What a crawl needs in order to reach this web, and nothing else, at full speed."""
+        """What seeding and a crawl need in order to reach this web, and nothing else, at full speed."""
         return {
             "CENSUS_PORTS": f"80={self.http_port},443={self.https_port}",
             "CENSUS_NAMESERVERS": f"127.0.0.1:{self.dns_port}",
@@ -42,6 +42,7 @@ class Served:
             "CENSUS_CONTACT": "https://example.org/netcensus-demo",
             "CENSUS_DELAY": "0",
             "CENSUS_IP_DELAY": "0",
+            "CENSUS_DNS_RATE": "0",
             "CENSUS_RETRY_DELAY": "0.05",
         }
 

@@ -14,14 +14,19 @@ def run(folder, *options):
     return subprocess.run([*DEMO, *options], cwd=folder, capture_output=True, text=True, timeout=300)
 
 
-def test_the_census_of_the_generated_web_is_true_and_can_be_taken_again(tmp_path):
+def test_the_census_of_the_generated_web_is_true_and_can_be_taken_again(tmp_path, monkeypatch, mongo_url):
+    monkeypatch.setenv("MONGO_URL", mongo_url)  # The user's real database, which the demo leaves alone.
     first = run(tmp_path, "--sites", "12")
     assert first.returncode == 0, first.stdout + first.stderr
+    assert list((tmp_path / "census-demo").rglob("census.sqlite"))
     report = tmp_path / "census-demo" / "report"
     assert str(report / "index.html") in first.stdout
     assert "generated for a demonstration" in (report / "index.html").read_text(encoding="utf-8")
     totals = json.loads((report / "summary.json").read_text(encoding="utf-8"))["totals"]
     assert truth(generate(sites=12))["totals"].items() <= totals.items()
+    (manifest,) = tmp_path.glob("census-demo/workspace/censuses/*/snapshot/census.json")
+    assert set(json.loads(manifest.read_text())["seed_funnel"]["sources"]) == {"zone", "names", "sweep"}
+    assert "Hosts from: sweep" in first.stdout
 
     # A limit makes the counted figures fall short of the true ones.
     second = run(tmp_path, "--sites", "8", "--seed", "2", "-s", "CENSUS_MAX_PER_HOST=3")
@@ -33,7 +38,7 @@ def test_ctrl_c_ends_it_without_a_traceback(tmp_path):
     command = [*DEMO, "--sites", "8", "-s", "CENSUS_DELAY=5"]
     with subprocess.Popen(command, cwd=tmp_path, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True) as demo:
         assert "Serving" in demo.stdout.readline()
-        demo.stdout.readline()  # The crawl has begun.
+        demo.stdout.readline()  # The work has begun.
         demo.send_signal(signal.SIGINT)
         output = demo.communicate(timeout=60)[0]
     assert demo.returncode == 130
