@@ -10,6 +10,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any, Final
 
 from netcensus import lifecycle, presence
+from netcensus.crawl import bare_seeds
 from netcensus.crawl.host import FIRST_WINDOW, MEMORY_NOTE
 from netcensus.crawl.journal import Page
 from netcensus.crawl.sole_frontier import SoleFrontier, drop_if_stale
@@ -141,6 +142,7 @@ class Courier:
         if batch == Batch():
             return
         if pending := self._store.write(batch):
+            bare_seeds.note_references(self._store, batch.discovered, pending)
             frontier.add(pending)
         marked = {entry.url for entry in pending if not entry.flags & PROVISIONAL}
         if known := [e for e in batch.discovered if e.url not in marked and not e.flags & PROVISIONAL]:
@@ -148,8 +150,9 @@ class Courier:
 
     def _without_unanswered(self, batch: Batch, page: Page) -> Batch:
         """The HTTPS form of a bare seed keeps its row only if a page has referred to it as well."""
-        referred = {entry.url for entry in batch.discovered}
-        withdrawn = [e for e in self._frontier.unseen([entry for entry, _ in page.unanswered]) if e.url not in referred]
+        unseen = self._frontier.unseen([entry for entry, _ in page.unanswered])
+        referred = {entry.url for entry in batch.discovered} | bare_seeds.referred_to(self._store, unseen)
+        withdrawn = [entry for entry in unseen if entry.url not in referred]
         urls = {entry.url for entry in withdrawn}
         kept = [(entry, row) for entry, row in page.unanswered if entry.url not in urls]
         return replace(batch, withdrawn=withdrawn, settled=batch.settled + kept)

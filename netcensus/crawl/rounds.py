@@ -42,14 +42,17 @@ class Rounds:
         self._ending = False
         self._joined = False
         self._renewed_at = float("-inf")
-        self._wary_until = float("-inf")
+        self._renewed_by_calendar = float("-inf")  # The monotonic clock stands still while a machine is suspended.
+        # A worker that is new cannot know whether Redis has just lost the rests.
+        self._wary_until = float("inf" if worker.config.redis_url else "-inf")
         self._rate = 0.0
         self._requests_at_renewal = 0
 
     def may_request(self, now: float) -> bool:
         """Not once the leases may have run out, nor while too much is unstored."""
         worker = self._worker
-        return now < self._renewed_at + worker.config.lease * 0.9 and worker.journal.page.weight < _MOST_UNSTORED
+        unrenewed = max(now - self._renewed_at, time.time() - self._renewed_by_calendar)
+        return unrenewed < worker.config.lease * 0.9 and worker.journal.page.weight < _MOST_UNSTORED
 
     def hurry(self) -> None:
         self._hurried.set()
@@ -120,7 +123,7 @@ class Rounds:
                 await asyncio.sleep(1)
 
     async def _renew(self) -> None:
-        worker, now = self._worker, time.monotonic()
+        worker, now, by_calendar = self._worker, time.monotonic(), time.time()
         if (elapsed := now - self._renewed_at) < float("inf"):
             rate = (worker.traffic.requests - self._requests_at_renewal) / elapsed
             self._rate += (rate - self._rate) * min(1.0, elapsed / 5)
@@ -131,7 +134,7 @@ class Rounds:
             if error.errno in (errno.EMFILE, errno.ENFILE):
                 return  # Requests give their sockets back, and the next round tries again.
             raise
-        self._renewed_at, worker.facts = now, news.facts
+        self._renewed_at, self._renewed_by_calendar, worker.facts = now, by_calendar, news.facts
         if news.opt_outs != worker.opt_outs:
             worker.opt_outs = news.opt_outs
             worker.readmit()

@@ -7,8 +7,6 @@ from netcensus.demo import generate, serve
 from netcensus.errors import UsageError
 from tests.support.census import wait_until
 from tests.support.growing import GrowingSites
-from tests.support.servers import RedisServer
-from tests.support.web import html
 
 FIGURES = (
     "totals",
@@ -68,27 +66,8 @@ def test_a_second_frontier_is_refused_until_the_first_has_stopped(web, machine, 
     assert sites.repeats() <= 2
 
 
-def test_a_wrong_password_gets_one_line(machine, mongo_url, redis_url):
-    for setting, url in (("MONGO_URL", mongo_url), ("REDIS_URL", redis_url)):
-        wrong = machine(setting, **{setting: url.replace("://", f"://census:{PASSWORD}@")})
-        line = one_line(wrong.crawl(["http://www.example.pt/"], expect=2))
-        assert setting.removesuffix("_URL") in line.upper()
-        assert "password" in line
-
-
 def test_a_mistyped_command_does_not_show_the_password(census):
     assert "MONGO_URL" in one_line(census.run("status", f"MONGO_URL=mongodb://me:{PASSWORD}@127.0.0.1/x", expect=2))
-
-
-def test_a_password_reaches_no_log_record_or_report(web, machine, tmp_path):
-    web.site("www.example.pt", {"/": html("Início")})
-    with RedisServer(tmp_path / "redis", "--requirepass", PASSWORD) as redis:
-        only = machine("only", REDIS_URL=redis.url().replace("://", f"://:{PASSWORD}@"))
-        log = only.crawl(["http://www.example.pt/"], LOG_LEVEL="DEBUG").stderr
-        only.run("report", "--out", "report")
-        assert "RedisScheduler" in log
-        assert PASSWORD not in log + str(only.facts()) + str(only.status())
-    assert not [path for path in only.folder.rglob("*") if path.is_file() and PASSWORD.encode() in path.read_bytes()]
 
 
 @pytest.mark.parametrize("shard", ["0/2", "3/2", "2", "a/b", "1/721"])

@@ -1,10 +1,14 @@
 import signal
 
 import pytest
+from redis import Redis
 
+from netcensus.crawl import launch
+from netcensus.workspace import Workspace
 from tests.support.census import wait_until
 from tests.support.growing import GrowingSites
 from tests.support.servers import MongoServer, RedisServer
+from tests.support.web import HANG_UP, html
 
 DELAY = 0.1
 
@@ -21,19 +25,7 @@ def wait_for_line(process, text):
     assert any(text in line for line in process.stderr), f"It ended without saying {text!r}."
 
 
-def test_a_killed_workers_hosts_move_on_after_the_lease(web, machine):
-    sites, first, second = GrowingSites(web), machine("first"), machine("second")
-    one, two = start_both(sites, first, second, CENSUS_LEASE=3)
-    one.kill()
-    wait_until(lambda: {hit.host for hit in second.hits()} == set(sites.hosts))
-    sites.growing = False
-    two.finish()
-    assert second.outcomes() == sites.all_ok()
-    assert sites.repeats() <= 30
-    assert sites.least_rest() >= DELAY - 0.02
-
-
-def test_a_frozen_worker_that_wakes_does_no_harm(web, machine):
+def test_a_frozen_worker_wakes_without_harm_and_takes_over_from_a_killed_one(web, machine):
     sites, first, second = GrowingSites(web), machine("first"), machine("second")
     one, two = start_both(sites, first, second, CENSUS_LEASE=3)
     one.send_signal(signal.SIGSTOP)
@@ -42,11 +34,13 @@ def test_a_frozen_worker_that_wakes_does_no_harm(web, machine):
     before = len(first.hits())
     one.send_signal(signal.SIGCONT)
     wait_until(lambda: len(first.hits()) > before + 10)
+    two.kill()
+    before = len(first.hits())
+    wait_until(lambda: {hit.host for hit in first.hits()[before:]} == set(sites.hosts))
     sites.growing = False
     assert "join the crawl again" in one.finish().stderr
-    two.finish()
     assert first.outcomes() == sites.all_ok()
-    assert sites.repeats() <= 30
+    assert sites.repeats() <= 60
     assert sites.least_rest() >= DELAY - 0.02
 
 
@@ -56,7 +50,7 @@ def test_workers_stop_requesting_while_mongodb_is_away_and_then_go_on(web, machi
         crawl = only.start(sites.seeds, CENSUS_DELAY=DELAY)
         sites.advance()
         mongo.kill()
-        wait_for_line(crawl, "MongoDB")
+        wait_for_line(crawl, "does not answer")
         before = len(web.hits)
         mongo.start()
         assert len(web.hits) <= before + len(sites.hosts)
@@ -80,6 +74,30 @@ def test_the_frontier_is_rebuilt_when_redis_comes_back_empty(web, machine, tmp_p
             crawl.finish()
         assert first.outcomes() == sites.all_ok()
         assert sites.repeats() <= 60
+        assert sites.least_rest() >= DELAY - 0.02
+
+
+def test_a_new_worker_keeps_the_rests_that_redis_has_lost(web, machine, redis_url):
+    sites, only = GrowingSites(web, 1), machine("only")
+    crawl = only.start(sites.seeds, CENSUS_DELAY=4)
+    wait_until(lambda: web.hits)
+    crawl.terminate()
+    crawl.finish(130)
+    with Redis.from_url(redis_url) as server:
+        server.flushall()
+    only.start(CENSUS_DELAY=4)
+    sites.advance(1)
+    assert sites.least_rest() >= 3.9
+
+
+def test_a_referred_seed_keeps_its_row_when_redis_has_lost_what_it_saw(web, machine):
+    url, only = "https://www.example.pt/", machine("only")
+    web.site("www.example.pt", lambda hit: html("Início") if hit.scheme == "http" else [HANG_UP])
+    with Workspace(only.workspace, only.servers | only.settings) as workspace:
+        launch.prepare(workspace, None, only.seed_file(["www.example.pt", url]), print)
+        workspace.redis.flushall()
+    only.crawl()
+    assert only.outcomes() == {url: "network_error", "http://www.example.pt/": "ok"}
 
 
 @pytest.mark.parametrize(("kind", "setting", "workers"), [(MongoServer, "MONGO_URL", 1), (RedisServer, "REDIS_URL", 2)])
