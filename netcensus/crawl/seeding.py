@@ -11,6 +11,7 @@ from xxhash import xxh3_128
 
 from netcensus import lifecycle, origins
 from netcensus.config import Config
+from netcensus.crawl import bare_seeds
 from netcensus.entry import BARE, Entry
 from netcensus.errors import UsageError
 from netcensus.funnel import UnusableFunnel, funnel_path, read_funnel
@@ -90,10 +91,11 @@ class SeedFile:
         outside = [seed for seed in seeds if seed.host not in self._scope]
         store = census.store
         entries = [] if has_urls else [Entry(seed.url, seed.host, flags=BARE * seed.bare) for seed in inside]
-        store.write(
+        pending = store.write(
             Batch(entries, hosts=origins.host_rows(store, inside), notes=origins.candidate_notes(store, outside))
         )
         # So that a URL which is also listed as a bare name keeps its row, whether or not HTTPS answers.
+        bare_seeds.note_references(store, entries, pending)
         census.frontier.mark_seen([entry for entry in entries if not entry.flags])
 
     def _record(self, census: Census) -> None:
