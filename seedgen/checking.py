@@ -63,7 +63,8 @@ class Checking:
     async def _resolve(self, row: tuple[str, int]) -> None:
         host, how = row
         if self._manners.refusal(host):
-            return self._state.set_checked(host, "opted_out", web="opted_out")
+            self._state.set_checked(host, "opted_out", web="opted_out")
+            return
         # A name that somebody listed is not our invention, nor is the `www.` of a domain that exists.
         parent = None
         if how == GUESSED:

@@ -177,12 +177,8 @@ def describe(funnel: Funnel) -> Iterator[str]:
         "{no_answer:,} no answer, {wildcard:,} only by a wildcard"
     ).format_map(funnel["dns"])
     if sweep := funnel["sweep"]:
-        yield (
-            "Sweep: {addresses_swept:,} of {addresses_in_ranges:,} addresses, {with_reverse_name:,} with a name".format_map(
-                sweep
-            )
-            + (f", {sweep['web_servers']:,} web servers" if funnel["probed"] else "")
-        )
+        line = "Sweep: {addresses_swept:,} of {addresses_in_ranges:,} addresses, {with_reverse_name:,} with a name"
+        yield (line + ", {web_servers:,} web servers" * funnel["probed"]).format_map(sweep)
     for what, counts in (("Hosts", funnel["web"]), ("Addresses", sweep)):
         if counts and any(counts[reason] for reason in _LEFT_ALONE):
             yield (

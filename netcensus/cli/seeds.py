@@ -21,7 +21,7 @@ def seeds(
     zone: Annotated[Files, _option("FILE", "A zone file.")] = None,
     axfr: Annotated[Texts, _option("ZONE@SERVER", "A zone to transfer.")] = None,
     tsig: Annotated[
-        str | None, _option("[ALGORITHM:]NAME:SECRET", "The key for transfers.", envvar="NETCENSUS_TSIG")
+        str | None, _option("KEY", "For transfers: [ALGORITHM:]NAME:SECRET, or a key file.", envvar="NETCENSUS_TSIG")
     ] = None,
     names: Annotated[Files, _option("FILE", "A list of names or URLs, plain or packed.")] = None,
     previous: Annotated[Texts, _option("CENSUS", "The hosts and addresses of an earlier census.")] = None,

@@ -1,0 +1,127 @@
+import csv
+import itertools
+import json
+import signal
+import time
+
+import pytest
+
+from tests.support.census import wait_until
+from tests.support.web import reply
+
+OK = reply(b"ok")
+
+
+@pytest.fixture
+def start(census):
+    def start(*args, names=None, **settings):
+        if names:
+            (census.folder / "names.txt").write_text("\n".join(names))
+        sources = ["--names", "names.txt"] if (census.folder / "names.txt").exists() else []
+        return census.launch("seeds", *sources, *args, **census.settings | {"CENSUS_DNS_RATE": 0} | settings)
+
+    return start
+
+
+def results(census):
+    with (census.workspace / "seeds.csv").open() as file:
+        rows = {row["host"]: row for row in csv.DictReader(file)}
+    return rows, json.loads((census.workspace / "seeds.funnel.json").read_text())
+
+
+def test_sources_are_joined_checked_and_counted(web, census, start):
+    for host in ("www.loja.com.pt", "both.pt", "*.wild.pt", "wild.pt", "blog.both.pt", "out.pt"):
+        web.site(host, OK)
+    web.dns.names |= {"empty.pt": [], "mail.pt": ["127.3.0.1"], "private.pt": ["127.200.0.1"]}
+    web.dns.faults["broken.pt"] = "servfail"
+    zone = "".join(f"{name} NS ns.example.\n" for name in ("both", "wild", "empty", "mail", "private", "broken", "out"))
+    (census.folder / "pt.zone").write_text(f"$ORIGIN pt.\n{zone}")
+    census.run("opt-out", "out.pt")
+    names = ["both.pt", "a.loja.com.pt", "not a name!", "abroad.com"]
+    options = ("--zone", "pt.zone", "--labels", "blog")
+    done = start(*options, names=names, CENSUS_ALLOW_NETWORKS="127.0.0.0/9").finish()
+    rows, funnel = results(census)
+    assert {host: row["sources"] for host, row in rows.items()} == {
+        "both.pt": "names;zone",
+        "blog.both.pt": "names;zone",
+        "wild.pt": "zone",
+        "www.wild.pt": "zone",
+        "www.loja.com.pt": "names",
+    }
+    assert (rows["both.pt"]["url"], rows["both.pt"]["lists"]) == ("https://both.pt/", "names:names.txt;zone:pt.zone")
+    assert [funnel["dns"][status] for status in ("resolving", "no_address", "no_answer", "wildcard")] == [7, 1, 1, 1]
+    assert [funnel["sources"]["names"][step] for step in ("read", "bad_lines", "in_scope", "only")] == [3, 1, 2, 1]
+    assert funnel["web"]["refused_address"] == funnel["web"]["none"] == 1
+    assert "line 3" in done.stderr
+    assert web.dns.queries.count(("broken.pt", "A")) == 3
+    assert not [query for query in web.dns.queries if query.name.endswith("out.pt")]
+    assert sorted(hit.host for hit in web.hits) == sorted(rows)
+    assert all(hit.headers["user-agent"].startswith("NetCensus/") for hit in web.hits)
+
+
+def test_a_sweep_keeps_names_and_nameless_servers(web, census, start):
+    web.site("www.abroad.com", OK, "127.9.0.1")
+    web.site("127.9.0.2", OK, "127.9.0.2")
+    web.site("out.pt", OK, "127.9.0.3")
+    del web.dns.names["127.9.0.2"]
+    census.run("opt-out", "127.9.0.3")
+    done = start("--sweep", "127.9.0.0/29", CENSUS_PORTS=f"80={web.port},443={web.port}", DOWNLOAD_TIMEOUT=2).finish()
+    rows, funnel = results(census)
+    assert [row["url"] for row in rows.values()] == ["http://127.9.0.2/", "http://www.abroad.com/"]
+    assert [funnel["sweep"][key] for key in ("addresses_swept", "with_reverse_name", "web_servers")] == [7, 1, 2]
+    assert "up to 8 addresses" in done.stderr
+    assert "127.9.0.3" not in {hit.address for hit in web.hits}
+
+
+def test_a_dead_resolver_writes_nothing_and_the_run_resumes(web, census, start):
+    web.site("a.pt", OK)
+    web.dns.fault = "servfail"
+    assert "gives no answer" in start("--no-probe", names=["a.pt"]).finish(2).stderr
+    assert not (census.workspace / "seeds.csv").exists()
+    web.dns.fault = None
+    start("--no-probe").finish()
+    assert results(census)[0]["a.pt"]["url"] == "a.pt"
+    assert web.hits == []
+
+
+@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGKILL])
+def test_a_stopped_run_goes_on_where_it_was(web, census, start, stop):
+    names = [f"site{number}.pt" for number in range(300)]
+    web.dns.names |= {name: ["127.3.0.1"] for name in names}
+    began = time.monotonic()
+    running = start("--no-probe", names=names, CENSUS_DNS_RATE=200)
+    wait_until(lambda: len(web.dns.queries) >= 500)
+    running.signal_all(stop)
+    running.finish(130 if stop == signal.SIGINT else -stop)
+    assert time.monotonic() - began > 2
+    web.dns.queries.clear()
+    start("--no-probe").finish()
+    assert sorted(results(census)[0]) == sorted(names)
+    assert len(web.dns.queries) < 850  # A whole run takes 900.
+    assert not (census.workspace / "seeds.csv.work").exists()
+
+
+def test_probes_are_paced_and_an_opt_out_stops_them(web, census, start):
+    names = [f"site{number}.pt" for number in range(100)]
+    for name in names:
+        web.site(name, OK, "127.4.0.1")
+    running = start(names=names, CENSUS_IP_DELAY=0.5)
+    wait_until(lambda: len(web.hits) >= 4)
+    census.run("opt-out", "127.4.0.1")
+    running.finish()
+    gaps = [later.start - earlier.start for earlier, later in itertools.pairwise(web.hits)]
+    assert sum(gaps) > 0.5 * (len(gaps) - 1)
+    assert len(web.hits) < len(names)
+    assert results(census)[0] == {}
+
+
+def test_an_earlier_census_gives_its_hosts_and_what_is_now_at_its_addresses(web, census, start):
+    web.site("stays.pt", OK)
+    web.site("old.pt", OK, "127.5.0.1")
+    census.crawl(["http://stays.pt/", "http://old.pt/"], "--census", "first")
+    del web.dns.names["old.pt"]
+    web.site("new.pt", OK, "127.5.0.1")
+    start("--previous", "first").finish()
+    assert {host: row["lists"] for host, row in results(census)[0].items()} == dict.fromkeys(
+        ("new.pt", "stays.pt"), "previous:first"
+    )
