@@ -18,7 +18,10 @@ def start(census):
         if names:
             (census.folder / "names.txt").write_text("\n".join(names))
         sources = ["--names", "names.txt"] if (census.folder / "names.txt").exists() else []
-        return census.launch("seeds", *sources, *args, **census.settings | {"CENSUS_DNS_RATE": 0} | settings)
+        # Tests that run as a background job would pass on an ignored Ctrl-C.
+        popen = {"preexec_fn": lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)}
+        settings = census.settings | {"CENSUS_DNS_RATE": 0} | settings
+        return census.launch("seeds", *sources, *args, popen=popen, **settings)
 
     return start
 
@@ -125,3 +128,28 @@ def test_an_earlier_census_gives_its_hosts_and_what_is_now_at_its_addresses(web,
     assert {host: row["lists"] for host, row in results(census)[0].items()} == dict.fromkeys(
         ("new.pt", "stays.pt"), "previous:first"
     )
+
+
+def test_prefixes_are_sampled_although_a_transfer_fails(web, census, start):
+    web.site("a.pt", OK)
+    (census.folder / "delegated").write_text(
+        "ripencc|PT|ipv4|127.9.0.0|256|20010715|allocated\nripencc|ES|ipv4|127.8.0.0|256|20010715|allocated\n"
+    )
+    options = ("--prefixes", "delegated", "--country", "pt", "--sample", "10", "--axfr", f"pt@127.0.0.1:{web.port}")
+    start(*options, names=["a.pt"]).finish()
+    rows, funnel = results(census)
+    assert list(rows) == ["a.pt"]
+    assert funnel["sources"]["axfr"]["failed"]
+    assert [funnel["sweep"][key] for key in ("addresses_in_ranges", "addresses_swept", "sampled")] == [256, 10, True]
+    asked = [query.name for query in web.dns.queries if query.type == "PTR"]
+    assert len(asked) == 10
+    assert all(name.endswith(".0.9.127.in-addr.arpa") for name in asked)
+
+
+def test_a_resolver_that_fails_midway_stops_the_run_early(web, census, start):
+    running = start("--no-probe", names=[f"site{number}.pt" for number in range(5000)], CENSUS_DNS_RATE=500)
+    wait_until(lambda: len(web.dns.queries) >= 50)
+    web.dns.fault = "refused"
+    assert "gives no answer" in running.finish(2).stderr
+    assert len(web.dns.queries) < 5000
+    assert not (census.workspace / "seeds.csv").exists()
