@@ -163,7 +163,7 @@ def _pfx2as(text: str) -> Prefix | None:
 
 
 def _iptoasn(text: str) -> Prefix | None:
-    first, last, number, country, *name = text.split("\t")
+    first, last, number, country, *name = map(str.strip, text.split("\t"))
     asns = _as_numbers(number)
     bounds = _ordered(ip_address(first), ip_address(last))
     return Prefix(*bounds, asns, _country(country), " ".join(name) or None) if asns else None
@@ -182,11 +182,16 @@ def _listed(path: Path, lines: Iterator[Line], on_bad: OnBad) -> Iterator[Prefix
     for record in read_records(path, _COLUMNS, _is_range, tuple(chain(*groups)), lines):
         number, country, name = (next(filter(None, map(record.extras.get, group)), "") for group in groups)
         try:
-            prefix = Prefix(*_bounds(record.value), _as_numbers(number), _country(country), name or None)
+            prefix = Prefix(*_bounds(record.value), _as_numbers(_ungrouped(number)), _country(country), name or None)
         except ValueError:
             on_bad(record.line, record.text)
         else:
             yield prefix
+
+
+def _ungrouped(number: str) -> str:
+    """A spreadsheet writes AS 64500 as 64,500, which is not the two numbers 64 and 500."""
+    return re.sub(r"\D", "", number) if re.fullmatch(r"\d{1,3}(?:[,.\s]\d{3})+", number) else number
 
 
 def _is_range(text: str) -> bool:

@@ -16,6 +16,7 @@ FILES = {
     + "TABLE_DUMP2|1|B|198.51.100.1|64496|198.51.100.0/24|64496 {64500,64501}|IGP\n" * 2,
     "pfx2as": "198.51.100.0\t24\t64500_64501\n",
     "iptoasn": "0.0.0.0\t0.255.255.255\t0\tNone\tNot routed\n198.51.100.0\t198.51.100.255\t64500\tPT\tEXAMPLE-NET\n",
+    "spreadsheet": 'cidr,asn\n198.51.100.0/24,"64,500"\n',
     "list": "# Ours\n198.51.100.0/24\n",
     "csv": "Our networks\nName;CIDR;ASN\nExample, S.A.;198.51.100.0/24;AS64500\n",
 }
@@ -33,6 +34,7 @@ EXPECTED = {
     "bgpdump": [prefix((64500, 64501))],
     "pfx2as": [prefix((64500, 64501))],
     "iptoasn": [prefix((64500,), "PT", "EXAMPLE-NET")],
+    "spreadsheet": [prefix((64500,))],
     "list": [prefix()],
     "csv": [prefix((64500,), None, "Example, S.A.")],
 }

@@ -71,8 +71,8 @@ def _messages(zone: str, server: str, port: int, key: dns.tsig.Key | None) -> It
         timeout=SILENCE_SECONDS,
         lifetime=_LIFETIME_SECONDS,
         relativize=False,
-        keyring=key and {key.name: key},
-        keyname=key and key.name,
+        keyring={key.name: key} if key else None,
+        keyname=key.name if key else None,
         keyalgorithm=key.algorithm if key else dns.tsig.default_algorithm,
     ):
         # The first and last messages hold the SOA, and only those between them may go unsigned (RFC 8945).
@@ -106,6 +106,8 @@ def _reason(error: Exception) -> str:
             return "the server closed the connection before the end of the zone"
         case OSError():
             return f"the server cannot be reached ({error.strerror})"
+        case dns.exception.FormError() if "TSIG" in str(error):
+            return "the answer is not signed with the TSIG key"
     return "the answer is not a valid zone transfer"
 
 

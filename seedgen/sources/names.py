@@ -22,7 +22,7 @@ _HEAD_LINES: Final = 200
 _JSON: Final = re.compile(r'\s*(?:\[\s*(?:[{\]"]|$)|\{)')
 _CDXJ: Final = re.compile(r"\S+ \d{14} (\{.*)")
 _CDXJ_ORIGIN: Final = re.compile(r'\S+ \d{14} \{"url": ?"(https?://[^/"\\]+)[/"]')
-_NUMBERED: Final = re.compile(r'[\s,;]*"?\d+"?\s*[,;|\s]\s*"?([^\s,;|"]+)"?(?:\t\d+)?[\s,;|]*')
+_NUMBERED: Final = re.compile(r'[\s,;]*(?:"[\d.,\s]+"|\d[\d.\xa0]*+)[,;|\s]++"?([^\s,;|"]+)"?(?:\t\d+)?[\s,;|]*')
 _SCHEME: Final = re.compile(r"(?:https?:)?//", re.IGNORECASE)
 _BARE: Final = re.compile(r"([^\s/?#@:]+)(?::\d+)?(?:[/?#]\S*)?")
 
@@ -106,7 +106,7 @@ def _are_reversed(rows: list[re.Match[str]]) -> bool:
     """Whether these are Common Crawl's vertices. A ranking saved with tabs differs only in where its TLDs are."""
     labels = [row[1].lower().split(".") for row in rows]
     first, last = (sum(registered_domain(f"a.b.{name[end]}") == f"b.{name[end]}" for name in labels) for end in (0, -1))
-    return first > last or (first == last and all("\t" in row[0] for row in rows))
+    return first > last or (first == last and all("\t" in row[0] and "/" not in row[1] for row in rows))
 
 
 def _numbered_names(lines: Iterator[Line], on_bad: OnBad, reverse: bool) -> Iterator[str]:

@@ -25,6 +25,8 @@ FORMATS = {
     "domain vertices": "1\tpt.example\t3\n2\tpt.xn--po-sia.loja\t1\n",
     "crux": "origin,rank\nhttps://example.pt,1000\nhttp://loja.xn--po-sia.pt:81,10000\n",
     "tranco": "1,example.pt\r\n2,loja.xn--po-sia.pt\r\n",
+    "tranco from a spreadsheet": '999,example.pt\n"1,000",loja.pão.pt\n',
+    "numbered urls": "1\thttp://example.pt/\n2\thttp://loja.pão.pt/\n",
     "tranco with tabs": "rank\tdomain\n1\texample.pt\n2\tloja.xn--po-sia.pt\n",
     "cdxj": 'pt,example)/ 20080215103000 {"url": "http://example.pt/"}\n'
     'pt,example)/a 20080215103000 {"url": "http://example.pt/a b"}\n'
