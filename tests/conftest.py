@@ -7,6 +7,7 @@ import redis
 pytest.register_assert_rewrite("tests.support")
 
 from tests.support.census import CensusRunner  # noqa: E402
+from tests.support.demo_census import take_demo_census  # noqa: E402
 from tests.support.servers import MongoServer, RedisServer  # noqa: E402
 from tests.support.web import ScriptedWeb  # noqa: E402
 
@@ -21,6 +22,11 @@ def web():
 def census(web, tmp_path):
     with CensusRunner(web, tmp_path) as runner:
         yield runner
+
+
+@pytest.fixture(scope="session")
+def demo_census(tmp_path_factory):
+    return take_demo_census(tmp_path_factory)
 
 
 @pytest.fixture(scope="session")
