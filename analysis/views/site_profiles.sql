@@ -1,0 +1,56 @@
+-- One row a site. Copies within a site count once in `pages` and `bytes`; those of other sites' resources count too.
+CREATE TABLE site_profiles AS
+WITH held AS (
+    SELECT
+        host,
+        sum(urls)::BIGINT AS resources,
+        count(*) AS unique_resources,
+        count(*) FILTER (is_page) AS pages,
+        sum(size) AS bytes,
+        count(*) FILTER (size IS NULL) AS unknown_sizes,
+        count(*) FILTER (is_page AND has_description) / nullif(count(*) FILTER (is_page), 0) AS described_share
+    FROM site_contents
+    GROUP BY host
+), visited AS (
+    SELECT
+        host,
+        count(*) FILTER (outcome IN ('ok', 'redirect'))
+            / count(*) FILTER (outcome IN ('ok', 'redirect', 'http_error', 'network_error')) AS reliability,
+        bool_or(outcome = 'limit') AS limited,
+        bool_or(outcome = 'pending') AS unfinished
+    FROM discovered
+    GROUP BY host
+), served AS (
+    SELECT
+        host,
+        -- The segments of the path: 0 for `/`, and 2 for `/a/b` or `/a/b/`.
+        max(len(string_split(rtrim(split_part(url, '?', 1), '/'), '/')) - 3) FILTER (is_page) AS depth,
+        count(*) FILTER (starts_with(url, 'https:')) AS https_resources,
+        list_sort(list_distinct(string_split(string_agg(DISTINCT tls_fault, ';'), ';'))) AS tls_faults
+    FROM found
+    GROUP BY host
+), timed AS (
+    SELECT
+        host,
+        count(*) AS requests,
+        count(*) FILTER (answered) / count(*) AS availability,
+        quantile_disc(seconds, 0.5) AS access_seconds
+    FROM site_requests
+    GROUP BY host
+)
+SELECT
+    host, domain, provider, provider_name, kind, alias_of, title, description,
+    held.resources, held.unique_resources, held.pages, bytes, unknown_sizes, depth, described_share, reliability,
+    coalesce(requests, 0) AS requests, availability, access_seconds,
+    https_resources, array_to_string(tls_faults, ';') AS tls_faults,
+    CASE WHEN len(addresses) > 0 THEN contains(array_to_string(addresses, ' '), ':') END AS has_ipv6,
+    software, limited, unfinished
+FROM sites
+JOIN held USING (host)
+JOIN visited USING (host)
+JOIN served USING (host)
+JOIN site_kinds USING (host)
+LEFT JOIN timed USING (host)
+LEFT JOIN site_providers USING (host)
+LEFT JOIN site_aliases USING (host)
+LEFT JOIN (SELECT host, title, description FROM site_homes) USING (host);
