@@ -18,6 +18,7 @@ from netcensus.errors import UsageError
 from netcensus.tables import TABLES, Row
 
 from . import sql
+from .graphs import COMPUTED
 
 
 class Census:
@@ -79,7 +80,10 @@ class Census:
         with self._defining:
             for name in sql.views_behind(names):
                 if name not in self._defined:
-                    self._database.execute(sql.statements("views")[name])
+                    if name in COMPUTED:
+                        COMPUTED[name](self._database)
+                    else:
+                        self._database.execute(sql.statements("views")[name])
                     self._defined.add(name)
 
     def _frame(self, statement: str, parameters: Mapping[str, object] | None = None) -> pd.DataFrame:

@@ -14,6 +14,7 @@ from . import charts
 from .census import Census
 from .figures import make_figure
 from .language import Language
+from .privacy import hide_contacts
 
 
 @dataclass(frozen=True)
@@ -61,4 +62,4 @@ class Pages:
 
     def _rows(self, metric: str) -> list[Row]:
         self.metrics.add(metric)
-        return self._census.rows(metric)
+        return [{name: hide_contacts(cell) for name, cell in row.items()} for row in self._census.rows(metric)]

@@ -1,0 +1,44 @@
+-- Every reference that a resource makes, taken to the end of its redirects. It is the one pass over the links, and
+-- keeps URLs and hosts as 64-bit hashes. A link is a reference by HTTP(S) that does not embed.
+CREATE TABLE link_edges AS
+WITH referrers AS (
+    SELECT hash(url) AS source, hash(host) AS site, is_page AS from_page
+    FROM found
+), requested AS (
+    SELECT
+        hash(url) AS target,
+        CASE
+            WHEN outcome = 'ok' THEN 'working'
+            WHEN status IN (404, 410) OR dns_status = 'nxdomain' THEN 'broken'
+            ELSE 'unreachable'
+        END::ENUM('working', 'broken', 'unreachable', 'unchecked') AS state,
+        outcome = 'ok' AND mime IN ('text/html', 'application/xhtml+xml') AS to_page
+    FROM discovered
+    WHERE outcome IN ('ok', 'redirect', 'http_error', 'network_error')
+), written AS (
+    SELECT
+        hash(source) AS source,
+        hash(target) AS start,
+        kind = 'embed' AS embedded,
+        CASE WHEN NOT (target LIKE 'http://%' OR target LIKE 'https://%') THEN split_part(target, ':', 1) END AS scheme,
+        split_part(split_part(target, '/', 3), ':', 1) AS host
+    FROM links
+), followed AS (
+    SELECT
+        source, site, from_page, embedded, scheme,
+        coalesce(finish, start) AS target,
+        CASE WHEN scheme IS NULL THEN hash(coalesce(link_redirects.host, written.host)) END AS target_site,
+        CASE WHEN target_site <> site AND NOT embedded THEN
+            regexp_extract(coalesce(link_redirects.host, written.host), '\.([a-z][a-z-]*|xn--[a-z0-9-]+)\.?$', 1)
+        END AS tld
+    FROM written JOIN referrers USING (source) LEFT JOIN link_redirects USING (start)
+)
+SELECT
+    source, site, from_page, target, target_site, embedded,
+    scheme, -- Null for HTTP and HTTPS.
+    tld, -- Of a link that leaves its site. Empty where the host has none.
+    scheme IS NULL AND NOT embedded AS is_link,
+    coalesce(target_site = site, false) AS internal,
+    coalesce(to_page, false) AS to_page,
+    CASE WHEN scheme IS NULL THEN coalesce(state, 'unchecked') END::ENUM('working', 'broken', 'unreachable', 'unchecked') AS state
+FROM followed LEFT JOIN requested USING (target);

@@ -1,0 +1,14 @@
+-- The distinct objects that each page, as a hash, embeds. One that is broken weighs nothing.
+CREATE TABLE page_embeds AS
+SELECT
+    source AS page,
+    count(*) AS embeds,
+    sum(size) AS embedded_bytes,
+    count(*) FILTER (size IS NULL AND state <> 'broken') AS unsized_embeds
+FROM (
+    SELECT DISTINCT source, target, state
+    FROM link_edges
+    WHERE embedded AND from_page AND scheme IS NULL AND source <> target
+)
+LEFT JOIN (SELECT hash(url) AS target, size FROM found) USING (target)
+GROUP BY source;
