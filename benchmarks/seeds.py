@@ -16,6 +16,7 @@ from pathlib import Path
 
 import dns.asyncresolver
 import dns.nameserver
+import uvloop
 
 from netcensus.seedgen.checking import LOOKUPS_AT_ONCE
 from netcensus.seedgen.plan import Plan
@@ -51,7 +52,7 @@ async def bare_loop(names, endpoint):
 
 
 def lookups(folder, count=4_000):
-    """The whole command, from reading the list to writing the seeds, beside a loop that only asks."""
+    """The whole command, from reading the list to writing the seeds, beside a loop that only asks. Both on uvloop."""
     server = socket.socket(socket.AF_INET, socket.SOCK_DGRAM)
     server.bind(("127.0.0.1", 0))
     endpoint, queries = server.getsockname(), multiprocessing.RawValue("q")
@@ -69,7 +70,7 @@ def lookups(folder, count=4_000):
             funnel = make_seeds(Plan(folder / "seeds.csv", names=[folder / "names.txt"], probe=False), workspace)
         assert funnel["seeds"] == len(names)
 
-    runs = {"dnspython": lambda: asyncio.run(bare_loop(names, endpoint)), "netcensus": command}
+    runs = {"dnspython": lambda: uvloop.run(bare_loop(names, endpoint)), "netcensus": command}
     totals = {name: [0, 0, 0] for name in runs}
     for _ in range(ROUNDS):
         for name, run in runs.items():

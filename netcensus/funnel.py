@@ -20,7 +20,10 @@ def funnel_path(seeds: Path) -> Path:
 
 
 def read_funnel(seeds: Path, rows_by_source: Mapping[str, int]) -> dict[str, Any] | None:
-    """The funnel of a seed file that has so many rows from each source. None if there is none."""
+    """The funnel of a seed file that has so many rows from each source. None if there is none.
+
+    If rows were added or deleted since, it still tells how the seeds were found, and `edited` has the rows by source.
+    """
     path = funnel_path(seeds)
     try:
         if path.stat().st_size > _MOST_BYTES:
@@ -40,8 +43,10 @@ def read_funnel(seeds: Path, rows_by_source: Mapping[str, int]) -> dict[str, Any
         raise UnusableFunnel("is damaged")
     # By its figures and not by the files' dates, which a copy to another machine changes.
     serving = {source: steps["serving"] for source, steps in funnel["sources"].items() if steps["serving"]}
-    if serving != dict(rows_by_source):
+    if serving.keys().isdisjoint(rows_by_source):
         raise UnusableFunnel(f"counts other seeds than {seeds.name} now holds")
+    if serving != dict(rows_by_source):
+        funnel["edited"] = dict(sorted(rows_by_source.items()))
     return funnel
 
 

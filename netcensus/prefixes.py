@@ -1,7 +1,7 @@
 """Reads address ranges, with their AS numbers and countries, from registries' files, routing tables and lists."""
 
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import lru_cache
 from ipaddress import IPv4Address, IPv4Network, IPv6Address, IPv6Network, ip_address, ip_network
 from ipaddress import summarize_address_range as networks_between
@@ -48,7 +48,7 @@ def read_prefixes(path: Path, on_bad: OnBad) -> Iterator[Prefix]:
 
 
 def select_networks(
-    paths: Iterable[Path], countries: Iterable[str], asns: Iterable[int], on_bad: OnBad
+    paths: Mapping[Path, OnBad], countries: Iterable[str], asns: Iterable[int]
 ) -> list[IPv4Network | IPv6Network]:
     """The fewest networks that cover the ranges of any of the countries or AS numbers, or all if neither is given."""
     wanted_countries, wanted_asns = {country.strip().upper() for country in countries}, set(asns)
@@ -61,7 +61,7 @@ def select_networks(
     with_country: set[Path] = set()
     with_asn: set[Path] = set()
     files = list(paths)
-    for path in files:
+    for path, on_bad in paths.items():
         for entry in _entries(path, on_bad):
             if isinstance(entry, _Numbers):
                 national.update(entry.asns if entry.country in wanted_countries else ())

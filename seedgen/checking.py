@@ -10,6 +10,7 @@ from netcensus.scope import host_name, registered_domain
 from netcensus.workspace import Workspace
 
 from .lookups import Lookups
+from .outage import Outage, Watch
 from .plan import Plan
 from .probe import SCHEMES, Manners, Prober
 from .sources.sweep import Sweep
@@ -20,6 +21,8 @@ TRIES: Final = 3
 LOOKUPS_AT_ONCE: Final = 128
 _LONGEST_PAUSE: Final = 5.0
 _NAMES_PER_ADDRESS: Final = 8
+_FAILED_ONCE: Final = "failed_once"
+_TOO_MANY_FOR_CHANCE: Final = 50
 _UNRESOLVED: Final = "FROM found LEFT JOIN checked USING (host) WHERE coalesce(dns, 'no_answer') = 'no_answer'"
 
 
@@ -28,6 +31,7 @@ class Checking:
         self._state, self._plan, self._config, self._manners = state, plan, workspace.config, manners
         self._lookups = Lookups(self._config)
         self._prober = Prober(workspace, manners)
+        self._watch = Watch(state, self._prober)
         self._sweep_rate = Rate(plan.sweep_rate)
 
     async def run(self, sweep: Sweep | None) -> None:
@@ -104,7 +108,12 @@ class Checking:
             state.db.execute("REPLACE INTO swept VALUES (?, ?, ?, ?)", (number, address, dns, web))
 
         total -= state.value(f"SELECT count(*) {swept} AND dns != 'no_answer'")
-        await Stage(state, title, total).each(visit, addresses, self._config.concurrency)
+        try:
+            await Stage(state, title, total).each(visit, addresses, self._config.concurrency)
+            await self._watch.require_network()
+        except Outage:
+            state.db.executemany(f"DELETE {swept} AND address = ?", [(address,) for address in self._watch.doubted])
+            raise
         return int(state.value(f"SELECT count(*) {swept} AND dns = 'no_answer'"))
 
     async def _visit(self, number: int, address: str, *, earlier: bool, last_try: bool) -> tuple[str, str | None]:
@@ -130,11 +139,11 @@ class Checking:
         if self._plan.probe and not (
             earlier and (own or state.value("SELECT 1 FROM in_use WHERE address = ?", address))
         ):
-            web = await self._prober.probe(own or address, [address])
+            web = await self._watch.probe(own or address, [address], address)
         for name, answer in answers.items():
             state.add_found([(name, number, LISTED)])
             if name == own and (web in SCHEMES or (web and len(answer.addresses) == 1)):
-                state.set_checked(name, "resolving", answer.addresses, web)
+                state.set_checked(name, "resolving", answer.addresses, _FAILED_ONCE if web == "none" else web)
             elif state.value("SELECT dns FROM checked WHERE host = ?", name) != "resolving":
                 state.set_checked(name, answer.status or "resolving", answer.addresses)
         if own is None and web in SCHEMES:
@@ -144,17 +153,42 @@ class Checking:
 
     async def _probe_hosts(self) -> None:
         state = self._state
+        await self._probe_all("Probing hosts", None, failure=_FAILED_ONCE)
+        if not (failed := state.value("SELECT count(*) FROM checked WHERE web = ?", _FAILED_ONCE)):
+            return
+        if failed >= _TOO_MANY_FOR_CHANCE and not self._watch.has_seen_a_server:
+            state.db.execute("UPDATE checked SET web = NULL WHERE web = ?", (_FAILED_ONCE,))
+            raise Outage(f"None of {failed:,} hosts answered the probe (--no-probe skips it)")
+        await asyncio.sleep(min(self._config.retry_delay, _LONGEST_PAUSE))
+        await self._probe_all("Probing again where nothing answered", _FAILED_ONCE, failure="none")
+
+    async def _probe_all(self, title: str, so_far: str | None, *, failure: str) -> None:
+        state = self._state
+        state.db.execute("DROP TABLE IF EXISTS temp.queue")
         # The hosts of each address are spread over the whole queue, so that few tasks wait for the same one.
         state.db.execute(
-            """CREATE TEMP TABLE queue AS SELECT host, addresses FROM checked WHERE dns = 'resolving' AND web IS NULL
+            """CREATE TEMP TABLE queue AS SELECT host, addresses FROM checked WHERE dns = 'resolving' AND web IS ?
             WINDOW sharing AS (PARTITION BY substr(addresses, 1, instr(addresses || ' ', ' ')))
-            ORDER BY (row_number() OVER sharing - abs(random() % 1000) / 1000.0) / count(*) OVER sharing"""
+            ORDER BY (row_number() OVER sharing - abs(random() % 1000) / 1000.0) / count(*) OVER sharing""",
+            (so_far,),
         )
+        record = "UPDATE checked SET web = ? WHERE host = ?"
 
         async def probe(row: tuple[int, str, str]) -> None:
-            web = await self._prober.probe(row[1], row[2].split())
-            state.db.execute("UPDATE checked SET web = ? WHERE host = ?", (web, row[1]))
+            _, host, addresses = row
+            web = await self._watch.probe(host, addresses.split(), host)
+            state.db.execute(record, (failure if web == "none" else web, host))
+            if so_far and web in SCHEMES:  # A sweep may have counted its address as without a server.
+                state.db.execute(
+                    "UPDATE swept SET web = ? WHERE list IN (SELECT id FROM lists) AND address = ? AND web = 'none'",
+                    (web, addresses),
+                )
 
         hosts = state.pages("SELECT rowid, host, addresses FROM queue WHERE rowid > ? ORDER BY rowid", 0)
-        stage = Stage(state, "Probing hosts", state.value("SELECT count(*) FROM queue"))
-        await stage.each(probe, hosts, self._config.concurrency)
+        stage = Stage(state, title, state.value("SELECT count(*) FROM queue"))
+        try:
+            await stage.each(probe, hosts, self._config.concurrency)
+            await self._watch.require_network()
+        except Outage:
+            state.db.executemany(record, [(so_far, host) for host in self._watch.doubted])
+            raise

@@ -15,6 +15,7 @@ from netcensus.fetch.resolver import QUERY_TIMEOUT, Resolution, Resolver
 from .working import Rate
 
 _SUSPICIOUS_STREAK: Final = 100
+_INVENTED_NAMES: Final = (2, 10)
 _WILDCARDS_KEPT: Final = 10_000
 
 
@@ -23,7 +24,7 @@ class Lookups(Resolver):
         super().__init__(config.nameserver_addresses, timeout=min(QUERY_TIMEOUT, config.timeout))
         self._rate = Rate(config.dns_rate)
         self._servers = config.nameservers or "this system's"
-        self._wildcards: dict[str, asyncio.Future[list[Resolution]]] = {}
+        self._wildcards: dict[tuple[str, int], asyncio.Future[list[Resolution]]] = {}
         self._silences = 0
         # The latest question that was answered. It tells a broken resolver from a run of broken domains.
         self._witness: tuple[dns.name.Name, RdataType] | None = None
@@ -39,19 +40,27 @@ class Lookups(Resolver):
         answer = await self.resolve(host)
         if answer.status or not parent:
             return answer.status or "resolving", answer.addresses
-        if parent not in self._wildcards:
+        # A wildcard that rotates may give two invented names the same address by chance, so an outlier gets more.
+        for count in _INVENTED_NAMES:
+            invented = await self._invent(parent, count)
+            if any(other.status == "no_answer" for other in invented):
+                self._wildcards.pop((parent, count), None)
+                return "no_answer", ()
+            seen = {other.addresses for other in invented}
+            if seen == {()}:
+                break
+            rotates = len(seen) > 1  # Then an unseen address proves nothing.
+            if rotates or set(answer.addresses) & set(invented[0].addresses):
+                return "wildcard", ()
+        return "resolving", answer.addresses
+
+    def _invent(self, parent: str, count: int) -> asyncio.Future[list[Resolution]]:
+        if (parent, count) not in self._wildcards:
             if len(self._wildcards) >= _WILDCARDS_KEPT:
                 del self._wildcards[next(iter(self._wildcards))]
-            invented = (self.resolve(f"nc-{secrets.token_hex(6)}.{parent}") for _ in range(2))
-            self._wildcards[parent] = asyncio.gather(*invented)
-        first, second = await self._wildcards[parent]
-        if "no_answer" in (first.status, second.status):
-            self._wildcards.pop(parent, None)
-            return "no_answer", ()
-        rotates = first.addresses != second.addresses  # Then an unseen address proves nothing.
-        if rotates or set(answer.addresses) & set(first.addresses):
-            return "wildcard", ()
-        return "resolving", answer.addresses
+            invented = (self.resolve(f"nc-{secrets.token_hex(6)}.{parent}") for _ in range(count))
+            self._wildcards[parent, count] = asyncio.gather(*invented)
+        return self._wildcards[parent, count]
 
     async def require_answers(self) -> None:
         """Stop the run unless the resolver works."""

@@ -38,10 +38,6 @@ class Plan:
     def files(self) -> list[Path]:
         return [*self.zones, *self.names, *self.prefixes]
 
-    @property
-    def funnel_path(self) -> Path:
-        return self.out.with_suffix(".funnel.json")
-
     def check(self, config: Config) -> None:
         if not (self.files or self.transfers or self.previous or self.sweeps):
             raise UsageError("Give at least one source: --zone, --axfr, --names, --previous, --sweep or --prefixes.")

@@ -53,21 +53,38 @@ class Prober:
         self._client = Client()
         self._started: dict[str, float] = {}  # By address, the oldest first.
 
-    async def probe(self, host: str, addresses: Sequence[str]) -> str:
-        """The scheme that answered, `none`, or why the host was left alone."""
+    async def probe(self, host: str, addresses: Sequence[str]) -> tuple[str, str | None]:
+        """The scheme and the address that answered. Or else `none`, or why the host was left alone."""
         permitted = list(filter(self._manners.guard.permits, addresses))
         for address in permitted[:_ADDRESSES_TRIED]:
             for scheme in SCHEMES:
-                while not (refusal := self._manners.refusal(host, addresses)) and (wait := self._take_turn(address)):
-                    await asyncio.sleep(wait)
-                if refusal:
-                    return refusal
+                if refusal := await self._await_turn(host, addresses, address):
+                    return refusal, None
                 if (await self._client.fetch(self._order(scheme, host, address))).status is not None:
-                    return scheme
-        return "none" if permitted else "refused_address"
+                    return scheme, address
+        return "none" if permitted else "refused_address", None
+
+    async def knock(self, host: str, address: str, scheme: str) -> bool | None:
+        """Whether a server takes a connection, on which nothing is sent. None if it is to be left alone."""
+        if await self._await_turn(host, [address], address):
+            return None
+        port = 443 if scheme == "https" else 80
+        try:
+            async with asyncio.timeout(min(_TIMEOUT, self._config.timeout)):
+                _, writer = await asyncio.open_connection(address, self._ports.get(port, port))
+        except OSError:
+            return False
+        writer.close()
+        return True
 
     def close(self) -> None:
         self._client.close()
+
+    async def _await_turn(self, host: str, addresses: Sequence[str], address: str) -> str | None:
+        """Wait until `address` may be contacted, or return why it may not."""
+        while not (refusal := self._manners.refusal(host, addresses)) and (wait := self._take_turn(address)):
+            await asyncio.sleep(wait)
+        return refusal
 
     def _take_turn(self, address: str) -> float:
         """Zero if a request starts now, else the seconds until one may."""

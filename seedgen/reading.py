@@ -65,7 +65,7 @@ class Reading:
         return number
 
     def _transfer(self, spec: str, _: BadLines) -> Iterable[str]:
-        return read_transfer(spec, self._plan.tsig)
+        return read_transfer(spec, self._plan.tsig, self._workspace.config.nameserver_addresses)
 
     def _read(self, source: str, name: str, reader: Callable[[BadLines], Iterable[str]]) -> None:
         if not (number := self.begin(source, name)):
@@ -79,7 +79,7 @@ class Reading:
                 stage.advance(len(batch))
         except TransferFailed as error:
             failed = str(error)
-            say(f"The transfer {name} failed, and the other sources go on: {failed}")
+            say(f"{failed} The other sources go on.")
         self._end(number, read, bad.count, failed)
 
     def _read_previous(self, number: int, name: str) -> None:

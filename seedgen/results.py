@@ -11,6 +11,7 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any, Final, TextIO
 
+from netcensus.funnel import FORMAT, funnel_path
 from netcensus.scope import host_name
 from netcensus.spreadsheet import as_text
 
@@ -41,7 +42,7 @@ def write_results(state: State, plan: Plan, scope: str, manners: Manners, sweep:
         "SELECT host, dns, addresses, web, list, how FROM found JOIN checked USING (host) ORDER BY host, list"
     )
     stage = Stage(state, f"Writing {plan.out}")
-    with _replacing(plan.out) as seeds, _replacing(plan.funnel_path) as beside:
+    with _replacing(plan.out) as seeds, _replacing(funnel_path(plan.out)) as beside:
         writer = csv.writer(seeds, lineterminator="\n")
         writer.writerow(("url", "host", "sources", "lists", "addresses"))
         for (host, dns, listed, web), found in itertools.groupby(rows, lambda row: row[:4]):
@@ -55,7 +56,7 @@ def write_results(state: State, plan: Plan, scope: str, manners: Manners, sweep:
                 writer.writerow(map(as_text, (url, host, ";".join(sources), ";".join(lists), ";".join(addresses))))
             stage.advance()
         funnel = {
-            "format": 1,
+            "format": FORMAT,
             "made_at": datetime.now(UTC).isoformat(timespec="seconds"),
             "scope": scope,
             "probed": plan.probe,

@@ -2,11 +2,13 @@
 
 import contextlib
 import sqlite3
+from pathlib import Path
 from typing import Final
 
 import uvloop
 
 from netcensus.errors import StorageError, UsageError
+from netcensus.funnel import funnel_path
 from netcensus.prefixes import select_networks
 from netcensus.progress import say
 from netcensus.workspace import Workspace
@@ -31,7 +33,7 @@ def make_seeds(plan: Plan, workspace: Workspace) -> Funnel:
         check_transfer(spec, plan.tsig)
     for name in plan.previous:
         workspace.census(name)
-    bad_prefixes = BadLines("prefixes")
+    bad_prefixes = {path: BadLines(path.name) for path in plan.prefixes}
     sweep = _plan_sweep(plan, bad_prefixes)
     plan.out.parent.mkdir(parents=True, exist_ok=True)
     work = plan.out.with_name(f"{plan.out.name}.work")
@@ -44,7 +46,8 @@ def make_seeds(plan: Plan, workspace: Workspace) -> Funnel:
             reading = Reading(state, plan, workspace)
             reading.read_all()
             if sweep and (number := reading.begin("sweep", "ranges")):
-                state.db.execute("UPDATE lists SET bad_lines = ? WHERE id = ?", (bad_prefixes.count, number))
+                bad_lines = sum(bad.count for bad in bad_prefixes.values())
+                state.db.execute("UPDATE lists SET bad_lines = ? WHERE id = ?", (bad_lines, number))
             if not state.value("SELECT 1 FROM lists WHERE failed IS NULL"):
                 state.delete()
                 raise UsageError("Every transfer failed, so no seeds were written. Add another source.")
@@ -61,11 +64,11 @@ def make_seeds(plan: Plan, workspace: Workspace) -> Funnel:
     return funnel
 
 
-def _plan_sweep(plan: Plan, on_bad: BadLines) -> Sweep | None:
+def _plan_sweep(plan: Plan, files: dict[Path, BadLines]) -> Sweep | None:
     networks = [parse_range(text) for text in items(plan.sweeps)]
     if plan.prefixes:
         asns = [_as_number(text) for text in items(plan.asns)]
-        chosen = list(select_networks(plan.prefixes, items(plan.countries), asns, on_bad))
+        chosen = list(select_networks(files, items(plan.countries), asns))
         walkable = list(filter(is_walkable, chosen))
         if not walkable:
             raise UsageError("The prefix files hold no network to walk for that choice. Check --country and --asn.")
@@ -89,7 +92,8 @@ def _as_number(text: str) -> int:
 
 def _tell(funnel: Funnel, plan: Plan) -> None:
     print("\n".join(describe(funnel)))
-    print(f"Wrote {funnel['seeds']:,} seed{'s' * (funnel['seeds'] != 1)} to {plan.out}, and {plan.funnel_path.name}.")
+    count = funnel["seeds"]
+    print(f"Wrote {count:,} seed{'s' * (count != 1)} to {plan.out}, and {funnel_path(plan.out).name}.")
     dns = funnel["dns"]
     if dns["no_answer"] > _WORRYING_SILENCE * sum(dns.values()):
         say(f"Warning: {dns['no_answer']:,} names got no answer. Check the resolver, or lower CENSUS_DNS_RATE.")

@@ -27,6 +27,10 @@ def test_a_funnel_that_fits_is_taken(read, tmp_path):
     assert read(funnel(zone=3, axfr=0), zone=3) == funnel(zone=3, axfr=0)
 
 
+def test_it_outlives_an_edit_of_the_seeds(read):
+    assert read(funnel(zone=4), zone=3, seeds=1) == funnel(zone=4) | {"edited": {"seeds": 1, "zone": 3}}
+
+
 @pytest.mark.parametrize(
     ("content", "fault"),
     [
@@ -39,7 +43,6 @@ def test_a_funnel_that_fits_is_taken(read, tmp_path):
         (funnel(zone=3) | {"hosts_with_addresses": float("nan")}, "damaged"),
         (funnel(zone=-3), "damaged"),
         ({"format": 2}, "newer"),
-        (funnel(zone=4), "other seeds"),
         (funnel(names=3), "other seeds"),
     ],
 )

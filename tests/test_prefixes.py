@@ -43,7 +43,7 @@ EXPECTED = {
 def select(folder, kinds, countries=(), asns=()):
     for kind in kinds:
         (folder / kind).write_text(FILES[kind])
-    return list(map(str, select_networks([folder / kind for kind in kinds], countries, asns, pytest.fail)))
+    return list(map(str, select_networks({folder / kind: pytest.fail for kind in kinds}, countries, asns)))
 
 
 @pytest.mark.parametrize("kind", FILES)
@@ -87,5 +87,5 @@ def test_merging_keeps_every_address_once(tmp_path_factory, pairs):
     networks = [ip_network(f"192.0.2.{start}/{length}", strict=False) for start, length in pairs]
     path = tmp_path_factory.getbasetemp() / "networks"
     path.write_text("\n".join(map(str, networks)))
-    merged = select_networks([path], [], [], pytest.fail)
+    merged = select_networks({path: pytest.fail}, [], [])
     assert [address for network in merged for address in network] == sorted(set().union(*networks))

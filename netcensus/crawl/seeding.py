@@ -123,13 +123,19 @@ class SeedFile:
 
     def _read_funnel(self, by_source: Counter[str]) -> dict[str, Any] | None:
         try:
-            return read_funnel(self.path, by_source)
+            funnel = read_funnel(self.path, by_source)
         except UnusableFunnel as fault:
             self._remarks.append(
                 f"The funnel {funnel_path(self.path)} {fault}, so the census goes without it. "
                 "`netcensus seeds` writes both files anew."
             )
             return None
+        if funnel and "edited" in funnel:
+            self._remarks.append(
+                f"{self.path.name} was edited after `netcensus seeds` wrote it. "
+                "Its funnel is kept, and counts the seeds as they were found."
+            )
+        return funnel
 
     def _bad_line(self, number: int, text: str) -> None:
         self.counts["invalid"] += 1

@@ -1,9 +1,10 @@
 """Reads the hosts and delegated domains of a zone from its name server."""
 
+import asyncio
 import base64
 import re
 import socket
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Final
 
@@ -15,6 +16,7 @@ import dns.tsig
 import dns.xfr
 
 from netcensus.errors import UsageError
+from netcensus.fetch.resolver import Resolver
 from netcensus.scope import host_name
 
 from .hosts import SITE_RECORDS, dotted_name, is_site
@@ -46,13 +48,13 @@ def check_transfer(spec: str, tsig: str | None) -> None:
         _key(tsig)
 
 
-def read_transfer(spec: str, tsig: str | None) -> Iterator[str]:
+def read_transfer(spec: str, tsig: str | None, nameservers: Sequence[tuple[str, int]]) -> Iterator[str]:
     """The names as they arrive. `tsig` is `[algorithm:]name:secret`, or the path of a BIND key file."""
     zone, server, port = _parse(spec)
     key = _key(tsig) if tsig else None
     latest = None
     try:
-        for message in _messages(zone, server, port, key):
+        for message in _messages(zone, _reachable_address(server, port, nameservers), port, key):
             for records in message.answer:
                 if records.rdtype.name in SITE_RECORDS:
                     owner = records.name.to_text(omit_final_dot=True).lower()
@@ -63,9 +65,9 @@ def read_transfer(spec: str, tsig: str | None) -> Iterator[str]:
         raise TransferFailed(f"The transfer of {zone} from {server} failed: {_reason(error)}.") from None
 
 
-def _messages(zone: str, server: str, port: int, key: dns.tsig.Key | None) -> Iterator[dns.message.Message]:
+def _messages(zone: str, address: str, port: int, key: dns.tsig.Key | None) -> Iterator[dns.message.Message]:
     yield from dns.query.xfr(
-        _reachable_address(server, port),
+        address,
         zone,
         port=port,
         timeout=SILENCE_SECONDS,
@@ -77,12 +79,18 @@ def _messages(zone: str, server: str, port: int, key: dns.tsig.Key | None) -> It
     )
 
 
-def _reachable_address(server: str, port: int) -> str:
-    """dnspython takes one address, so find which of a name's addresses answers."""
-    if _is_address(server):
-        return server
-    with socket.create_connection((server, port), SILENCE_SECONDS) as connection:
-        return str(connection.getpeername()[0])
+def _reachable_address(server: str, port: int, nameservers: Sequence[tuple[str, int]]) -> str:
+    """dnspython takes one address, and would wait for a connection as long as for the whole zone."""
+    addresses = (server,) if _is_address(server) else asyncio.run(Resolver(nameservers).resolve(server)).addresses
+    failure = OSError(0, "its name does not resolve")
+    for address in addresses:
+        try:
+            socket.create_connection((address, port), SILENCE_SECONDS).close()
+        except OSError as error:
+            failure = error
+        else:
+            return address
+    raise failure
 
 
 def _reason(error: Exception) -> str:

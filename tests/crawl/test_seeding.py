@@ -84,6 +84,12 @@ def test_the_same_urls_from_another_source_are_counted_once(add):
     assert "Seeds:" not in add("first", "http://a.pt/\n")[1]
 
 
+def test_a_deleted_row_does_not_cost_the_funnel(add):
+    store, said = add("seeds", "url,sources\nhttp://a.pt/,zone\n", json.dumps(funnel(zone=2)))
+    assert "seeds.csv was edited" in said
+    assert store.facts()["seed_funnel"] == funnel(zone=2) | {"edited": {"zone": 1}}
+
+
 def test_a_damaged_funnel_is_reported_and_can_be_mended(add):
     store, said = add("seeds", SEEDS, "{")
     assert "seeds.funnel.json is damaged" in said

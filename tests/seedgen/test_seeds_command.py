@@ -6,8 +6,9 @@ import time
 
 import pytest
 
+from tests.seedgen.sources.test_axfr import SECRET, server
 from tests.support.census import wait_until
-from tests.support.web import reply
+from tests.support.web import HANG_UP, reply
 
 OK = reply(b"ok")
 
@@ -133,10 +134,10 @@ def test_an_earlier_census_gives_its_hosts_and_what_is_now_at_its_addresses(web,
 def test_prefixes_are_sampled_although_a_transfer_fails(web, census, start):
     web.site("a.pt", OK)
     (census.folder / "delegated").write_text(
-        "ripencc|PT|ipv4|127.9.0.0|256|20010715|allocated\nripencc|ES|ipv4|127.8.0.0|256|20010715|allocated\n"
+        "ripencc|PT|ipv4|127.9.0.0|256|20010715|allocated\nripencc|ES|ipv4|127.8.0.0|256|20010715|allocated\nrubbish\n"
     )
     options = ("--prefixes", "delegated", "--country", "pt", "--sample", "10", "--axfr", f"pt@127.0.0.1:{web.port}")
-    start(*options, names=["a.pt"]).finish()
+    assert "delegated, line 3" in start(*options, names=["a.pt"]).finish().stderr
     rows, funnel = results(census)
     assert list(rows) == ["a.pt"]
     assert funnel["sources"]["axfr"]["failed"]
@@ -153,3 +154,61 @@ def test_a_resolver_that_fails_midway_stops_the_run_early(web, census, start):
     assert "gives no answer" in running.finish(2).stderr
     assert len(web.dns.queries) < 5000
     assert not (census.workspace / "seeds.csv").exists()
+
+
+def test_a_passing_fault_does_not_cost_a_site(web, census, start):
+    web.site("flaky.pt", lambda hit: [HANG_UP] if len(web.hits) <= 2 else OK)
+    start(names=["flaky.pt"]).finish()
+    assert list(results(census)[0]) == ["flaky.pt"]
+
+
+@pytest.mark.parametrize("source", [("--names", "list.txt"), ("--sweep", "127.9.0.0/29", "--sweep-rate", "4")])
+def test_an_outage_of_ours_stops_the_run_and_costs_no_site(web, census, start, source):
+    names = [f"site{number}.pt" for number in range(8)]
+    (census.folder / "list.txt").write_text("\n".join(names))
+
+    def answer(hit):
+        if len(web.hits) == 4:
+            web.down()
+        return OK
+
+    for number, name in enumerate(names):
+        web.site(name, answer, f"127.9.0.{number}")
+    for _ in range(2):  # Nor does it harm to try again too early.
+        assert "all fail now" in start(*source, CONCURRENT_REQUESTS=1).finish(2).stderr
+    assert not (census.workspace / "seeds.csv").exists()
+    web.up()
+    start(*source).finish()
+    rows, funnel = results(census)
+    assert sorted(rows) == names
+    assert not funnel["sweep"] or funnel["sweep"]["web_servers"] == 8
+
+
+def test_a_firewall_that_lets_no_probe_out_writes_no_empty_file(web, census, start):
+    names = [f"site{number}.pt" for number in range(50)]
+    web.dns.names |= {name: ["127.3.0.1"] for name in names}
+    assert "None of 50 hosts" in start(names=names).finish(2).stderr
+    assert not (census.workspace / "seeds.csv").exists()
+
+
+def test_a_signed_transfer_from_a_server_that_is_given_by_name(web, census, start):
+    web.dns.names |= {"ns.registry.test": ["127.0.0.1"], "loja.pt": ["127.3.0.1"]}
+    with server() as spec:
+        transfers = ("--axfr", spec.replace("127.0.0.1", "ns.registry.test"), "--axfr", "pt@gone.test")
+        done = start(*transfers, "--tsig", f"census:{SECRET}", "--no-probe").finish()
+    assert list(results(census)[0]) == ["loja.pt"]
+    assert "does not resolve" in done.stdout
+    assert SECRET not in done.stdout + done.stderr
+
+
+def test_wildcards_of_a_registry_and_rotating_ones_invent_no_sites(web, census, start):
+    class Rotating(dict):
+        pool = itertools.cycle(["127.3.1.1"] * 7 + ["127.3.1.2"] * 7)
+
+        def __getitem__(self, name):
+            return [next(self.pool)] if name == "*.pool.pt" else super().__getitem__(name)
+
+    real = {name: ["127.3.0.2"] for name in ("a.gone.pt", "real.pt", "www.real.pt", "pool.pt", "www.pool.pt")}
+    web.dns.names = Rotating(real | {"*.pt": ["127.3.0.1"], "*.pool.pt": []})
+    start("--labels", "a,b,c,d,e,f,g,h", "--no-probe", names=["a.gone.pt", "real.pt", "pool.pt"]).finish()
+    assert sorted(results(census)[0]) == sorted(real)

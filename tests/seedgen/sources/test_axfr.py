@@ -47,8 +47,10 @@ def answer(connection, fault):
 @contextmanager
 def server(fault=None):
     def serve():
-        with suppress(OSError), listener.accept()[0] as connection:
-            answer(connection, fault)
+        with suppress(OSError):
+            listener.accept()[0].close()  # The client first sees whether the server can be reached.
+            with listener.accept()[0] as connection:
+                answer(connection, fault)
 
     with socket.create_server(("127.0.0.1", 0)) as listener:
         listener.settimeout(20)
@@ -61,14 +63,14 @@ def server(fault=None):
 @pytest.mark.parametrize("tsig", [None, f"census:{SECRET}", f"HMAC-SHA256:census.:{SECRET}"])
 def test_a_transfer_gives_hosts_and_delegations(tsig):
     with server() as spec:
-        assert list(read_transfer(spec, tsig)) == NAMES
+        assert list(read_transfer(spec, tsig, ())) == NAMES
 
 
 def test_the_key_may_be_in_a_bind_file(tmp_path):
     path = tmp_path / "census.key"
     path.write_text(f'# key old\nkey "census" {{\n\talgorithm hmac-sha256; // secret x\n\tsecret "{SECRET}";\n}};\n')
     with server() as spec:
-        assert list(read_transfer(spec, str(path))) == NAMES
+        assert list(read_transfer(spec, str(path), ())) == NAMES
 
 
 @pytest.mark.parametrize(
@@ -86,8 +88,18 @@ def test_a_failure_has_a_one_line_reason(monkeypatch, fault, reason):
     if fault == "silence":
         monkeypatch.setattr(axfr, "SILENCE_SECONDS", 0.2)
     with server(fault) as spec, pytest.raises(TransferFailed, match=reason) as failure:
-        list(read_transfer(spec, f"census:{SECRET}"))
+        list(read_transfer(spec, f"census:{SECRET}", ()))
     assert "\n" not in str(failure.value) and SECRET not in str(failure.value)
+
+
+def test_a_server_that_drops_packets_is_given_up(monkeypatch):
+    monkeypatch.setattr(axfr, "SILENCE_SECONDS", 0.2)
+    with (
+        socket.create_server(("127.0.0.1", 0), backlog=0) as listener,
+        socket.create_connection(listener.getsockname()),  # It fills the queue, so Linux drops what follows.
+        pytest.raises(TransferFailed, match="in time"),
+    ):
+        list(read_transfer(f"pt@127.0.0.1:{listener.getsockname()[1]}", None, ()))
 
 
 @pytest.mark.parametrize("spec", ["pt", "pt@", "@127.0.0.1", "pt@127.0.0.1:0", "pt@127.0.0.1:99999", "pt@a b"])
