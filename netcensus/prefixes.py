@@ -190,7 +190,8 @@ def _listed(path: Path, lines: Iterator[Line], on_bad: OnBad) -> Iterator[Prefix
 
 
 def _ungrouped(number: str) -> str:
-    """A spreadsheet writes AS 64500 as 64,500, which is not the two numbers 64 and 500."""
+    """A spreadsheet writes AS 64500 as 64,500, which is not the two numbers 64 and 500, or as 64500.0."""
+    number = re.sub(r"(?<=\d)\.00?$", "", number)
     return re.sub(r"\D", "", number) if re.fullmatch(r"\d{1,3}(?:[,.\s]\d{3})+", number) else number
 
 

@@ -55,6 +55,12 @@ def test_each_format_is_read_past_a_bad_line(tmp_path, kind):
     assert bad == [(len(before) + 1, "rubbish")]
 
 
+@pytest.mark.parametrize("number", ["64500", "AS64500", "64,500", "64.500", "64500.0", "64500.00"])
+def test_an_as_number_as_spreadsheets_write_it(tmp_path, number):
+    (tmp_path / "file").write_text(f'cidr,asn\n192.0.2.0/24,"{number}"\n')
+    assert [prefix.asns for prefix in read_prefixes(tmp_path / "file", pytest.fail)] == [(64500,)]
+
+
 def test_selection_by_country_or_as(tmp_path):
     assert select(tmp_path, ["ripe"], ["pt"]) == ["192.0.2.0/25", "192.0.2.128/26"]
     assert select(tmp_path, ["pfx2as", "iptoasn"], asns=[64501]) == ["198.51.100.0/24"]
