@@ -1,24 +1,24 @@
 """An open snapshot: its manifest, its metrics and SQL over its tables. The report and analysts both start here."""
 
-import glob
-import json
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from threading import Lock
-from typing import Any, Self, cast
+from typing import Any, Final, Literal, Self, cast
 
 import duckdb
 import pandas as pd
 import pyarrow as pa
 
 from netcensus.errors import UsageError
-from netcensus.tables import TABLES, Row
+from netcensus.tables import MEANINGS, Row
 
-from . import sql
+from . import snapshot_files, sql
 from .graphs import COMPUTED
+
+MOST_ROWS: Final = 5_000_000  # That `table` gives unasked: some gigabytes of `resources`.
 
 
 class Census:
@@ -26,9 +26,9 @@ class Census:
 
     def __init__(self, snapshot: Path | str, *, memory_limit: str = "1GB") -> None:
         folder = Path(snapshot).resolve()
-        if not (folder / "census.json").is_file():
-            raise UsageError(f"{folder} has no census.json. Give the folder of a census's snapshot.")
-        self.manifest: dict[str, Any] = json.loads((folder / "census.json").read_text("utf-8"))
+        if not re.fullmatch(r"\d+(\.\d+)? ?[KMGT]i?B", str(memory_limit), re.IGNORECASE):
+            raise UsageError(f"The memory limit {memory_limit!r} is not a size. Write it as '500MB' or '4GB'.")
+        self.manifest: dict[str, Any] = snapshot_files.read_manifest(folder)
         self._scratch = TemporaryDirectory(prefix="netcensus-analysis-")
         # A database file, so that derived tables and spills go to disk and not against the memory limit.
         self._database = duckdb.connect(
@@ -42,8 +42,11 @@ class Census:
             },
         )
         self._database.execute("SET GLOBAL TimeZone = 'UTC'")
-        for table in TABLES:
-            self._database.read_parquet(glob.escape(str(folder / f"{table}.parquet"))).create_view(table)
+        try:
+            snapshot_files.create_views(self._database, folder)
+        except UsageError:
+            self.close()
+            raise
         self._defined: set[str] = set()
         self._defining = Lock()
         self._metrics: dict[str, pd.DataFrame] = {}
@@ -57,6 +60,24 @@ class Census:
     def close(self) -> None:
         self._database.close()
         self._scratch.cleanup()
+
+    def tables(self) -> pd.DataFrame:
+        """The `name` and `description` of every stored and derived table."""
+        return pd.DataFrame((MEANINGS | _descriptions("views")).items(), columns=["name", "description"])
+
+    def table(self, name: str, columns: Sequence[str] | None = None, *, limit: int | None = None) -> pd.DataFrame:
+        """A stored or derived table, in no fixed order. One of over five million rows needs a `limit`."""
+        sql.known("table", name, [*MEANINGS, *sql.statements("views")])
+        present = list(self.sql(f"FROM {name} LIMIT 0"))
+        wanted = [columns] if isinstance(columns, str) else columns or present
+        chosen = ", ".join(f'"{sql.known("column", column, present)}"' for column in wanted)
+        if limit is None and (count := self.sql(f"SELECT count(*) AS count FROM {name}")["count"][0]) > MOST_ROWS:
+            raise UsageError(f"{name} has {count:,} rows. Filter or sum it up with sql(), or give a limit.")
+        return self._frame(f"SELECT {chosen} FROM {name} LIMIT $limit", {"limit": limit})
+
+    def metrics(self) -> pd.DataFrame:
+        """The `name` and `description` of every metric."""
+        return pd.DataFrame(_descriptions("queries").items(), columns=["name", "description"])
 
     def metric(self, name: str) -> pd.DataFrame:
         """The result of `queries/NAME.sql`, computed once."""
@@ -95,3 +116,7 @@ class Census:
                 with suppress(pa.ArrowInvalid):
                     table = table.set_column(index, field.name, table.column(index).cast(pa.int64()))
         return cast(pd.DataFrame, table.to_pandas(types_mapper=pd.ArrowDtype))
+
+
+def _descriptions(folder: Literal["queries", "views"]) -> dict[str, str]:
+    return {name: sql.description(statement) for name, statement in sql.statements(folder).items()}

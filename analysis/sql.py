@@ -1,13 +1,15 @@
 """The SQL of the analysis: `queries/NAME.sql` is a metric, and `views/NAME.sql` defines a term that metrics share."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
+from difflib import get_close_matches
 from functools import cache
 from importlib.resources import files
+from itertools import takewhile
 from typing import Final, Literal
 
 from netcensus.errors import UsageError
-from netcensus.tables import TABLES
+from netcensus.tables import EXTRA_TABLES, TABLES
 
 COMMENT: Final = re.compile(r"--.*")
 RELATION: Final = re.compile(r"\b(?:FROM|JOIN)\s+(\w+)", re.IGNORECASE)
@@ -21,9 +23,20 @@ def statements(folder: Literal["queries", "views"]) -> dict[str, str]:
 
 def query(metric: str) -> str:
     queries = statements("queries")
-    if metric not in queries:
-        raise UsageError(f"There is no metric named {metric!r}. Choose one of: {', '.join(queries)}.")
-    return queries[metric]
+    return queries[known("metric", metric, queries)]
+
+
+def known(kind: str, name: str, names: Collection[str]) -> str:
+    if name not in names:
+        choices = get_close_matches(name.lower(), names) or names
+        raise UsageError(f"There is no {kind} named {name!r}. Choose one of: {', '.join(choices)}.")
+    return name
+
+
+def description(statement: str) -> str:
+    """Its opening comment, on one line."""
+    comment = takewhile(lambda line: line.startswith("--"), statement.splitlines())
+    return " ".join(line.removeprefix("--").strip() for line in comment)
 
 
 def relations(statement: str) -> list[str]:
@@ -46,5 +59,6 @@ def script(metric: str) -> str:
     statement = query(metric)
     views = [statements("views")[name] for name in views_behind(relations(statement))]
     opening = "-- Run this with DuckDB in the folder of the census's snapshot.\nSET TimeZone = 'UTC';\n"
-    tables = "".join(f"CREATE VIEW {table} AS FROM '{table}.parquet';\n" for table in TABLES)
+    extras = [table for table in EXTRA_TABLES if table in relations("".join([*views, statement]))]
+    tables = "".join(f"CREATE VIEW {table} AS FROM '{table}.parquet';\n" for table in (*TABLES, *extras))
     return "\n".join([opening + tables, *views, statement])

@@ -15,7 +15,7 @@ import pyarrow.parquet as pq
 from netcensus.errors import StorageError, UsageError
 from netcensus.links import LinkKind
 from netcensus.store.base import Store
-from netcensus.tables import TABLES, Row
+from netcensus.tables import EXTRA_TABLES, TABLES, Row
 
 Progress = Callable[[str, int], None]
 
@@ -39,7 +39,7 @@ _GROUP_BYTES: Final = 32 << 20
 
 
 def arrow_schema(table: str) -> pa.Schema:
-    return pa.schema([(column.name, _TYPES[column.type]) for column in TABLES[table]])
+    return pa.schema([(column.name, _TYPES[column.type]) for column in (TABLES | EXTRA_TABLES)[table]])
 
 
 def read_parts(store: Store, progress: Progress | None = None) -> Iterator[tuple[str, pa.Table]]:

@@ -15,15 +15,15 @@ from contextlib import ExitStack
 from pathlib import Path
 from typing import Any, Final
 
+from netcensus import extra_tables
 from netcensus.columnar import Progress, arrow_schema, parquet_writer, read_parts, writing_to
 from netcensus.entry import ERRANDS
 from netcensus.store.base import Store
-from netcensus.tables import TABLES
+from netcensus.tables import EXTRA_TABLES, TABLES
 
 __all__ = ["arrow_schema", "take"]
 
 _MANIFEST: Final = "census.json"
-_FILES: Final = (*(f"{table}.parquet" for table in TABLES), _MANIFEST)
 _CURRENT: Final = ".current"
 _VERSION_PREFIX: Final = ".version-"
 
@@ -31,6 +31,7 @@ _VERSION_PREFIX: Final = ".version-"
 def take(store: Store, folder: Path, progress: Progress | None = None) -> Path:
     """Bring the snapshot in `folder` up to date, and return the folder to read it from.
 
+    It takes the extra tables from beside `folder`.
     The files in the returned folder stay as they are until two newer snapshots have been taken.
     """
     folder = folder.absolute()
@@ -49,9 +50,13 @@ def take(store: Store, folder: Path, progress: Progress | None = None) -> Path:
             shutil.rmtree(version, ignore_errors=True)
             raise
         _link(folder / _CURRENT, version.name)
-        for name in _FILES:
+        for name in _files():
             _link(folder / name, f"{_CURRENT}/{name}")
         return version
+
+
+def _files() -> list[str]:
+    return [*(f"{table}.parquet" for table in TABLES | EXTRA_TABLES), _MANIFEST]
 
 
 def _describe(store: Store) -> dict[str, Any]:
@@ -71,10 +76,11 @@ def _reusable(store: Store, folder: Path) -> Path | None:
     current = _current(folder)
     try:
         manifest = json.loads((current / _MANIFEST).read_bytes())
-        whole = all((folder / name).is_file() for name in _FILES)
+        whole = all((folder / name).is_file() for name in _files())
     except (OSError, ValueError):
         return None
-    unchanged = manifest == {**_describe(store), "hash": manifest.get("hash")}
+    extras = extra_tables.digests(folder.parent)
+    unchanged = manifest == {**_describe(store), "extra_tables": extras, "hash": manifest.get("hash")}
     return current if whole and unchanged and manifest.get("finished_at") is not None else None
 
 
@@ -98,7 +104,9 @@ def _write(store: Store, version: Path, progress: Progress | None) -> None:
         with (version / f"{table}.parquet").open("rb") as written:
             contents.update(hashlib.file_digest(written, "sha256").digest())
             os.fsync(written)
-    manifest.update(counts=counts, hash=contents.hexdigest())
+    extras = extra_tables.copy(version.parents[1], version)
+    contents.update("".join(extras.values()).encode())
+    manifest.update(counts=counts, extra_tables=extras, hash=contents.hexdigest())
     (version / _MANIFEST).write_text(json.dumps(manifest, indent=2) + "\n", encoding="utf-8")
 
 

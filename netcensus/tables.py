@@ -110,3 +110,13 @@ HOSTS: Final = (
 )
 
 TABLES: Final = {"resources": RESOURCES, "links": LINKS, "transactions": TRANSACTIONS, "hosts": HOSTS}
+# Optional tables, which are kept beside the store and not in it: see `extra_tables.py`.
+EXTRA_TABLES: Final[dict[str, tuple[Column, ...]]] = {}
+
+# What each table holds, the extra ones included.
+MEANINGS: Final = {
+    "resources": "One row for each discovered URL, whatever became of it.",
+    "links": "One row for each reference from a URL to another: a link, an embedded object or a redirect.",
+    "transactions": "One row for each HTTP request, with retries and robots.txt.",
+    "hosts": "One row a host name, whether or not it serves a site.",
+}

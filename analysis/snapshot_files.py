@@ -1,0 +1,44 @@
+"""The files of a snapshot as DuckDB sees them. An older snapshot gets the tables and columns of today."""
+
+import glob
+import json
+from pathlib import Path
+from typing import Any
+
+import duckdb
+
+from netcensus.columnar import arrow_schema
+from netcensus.errors import UsageError
+from netcensus.tables import EXTRA_TABLES, TABLES
+
+_REMEDY = "Copy the snapshot again, or delete it and open the census by its workspace."
+
+
+def read_manifest(folder: Path) -> dict[str, Any]:
+    file = folder / "census.json"
+    try:
+        return dict(json.loads(file.read_bytes()))
+    except (FileNotFoundError, NotADirectoryError):
+        raise UsageError(f"{folder} has no census.json. Give the folder of a census's snapshot.") from None
+    except (OSError, ValueError, TypeError) as error:
+        raise UsageError(f"Cannot read {file}: {error}. {_REMEDY}") from None
+
+
+def create_views(database: duckdb.DuckDBPyConnection, folder: Path) -> None:
+    """A missing column is null, and a missing extra table is empty."""
+    for table in (*TABLES, *EXTRA_TABLES):
+        # Resolved now, so that a newer snapshot does not change the rows between two queries.
+        file = (folder / f"{table}.parquet").resolve()
+        expected = database.from_arrow(arrow_schema(table).empty_table())
+        nulls = {name: f'NULL::{kind} AS "{name}"' for name, kind in zip(expected.columns, expected.types, strict=True)}
+        if file.is_file():
+            try:
+                rows = database.read_parquet(glob.escape(str(file)))
+                missing = [null for name, null in nulls.items() if name not in rows.columns]
+            except duckdb.Error as error:
+                raise UsageError(f"{file} is not a whole Parquet file. {_REMEDY}") from error
+            (rows.project(", ".join(["*", *missing])) if missing else rows).create_view(table)
+        elif table in EXTRA_TABLES:
+            database.execute(f"CREATE VIEW {table} AS SELECT {', '.join(nulls.values())} WHERE false")
+        else:
+            raise UsageError(f"{folder} has no {table}.parquet. {_REMEDY}")
