@@ -18,4 +18,4 @@ FROM (
 )
 UNPIVOT (number FOR label IN (cut_off, reached, no_home))
 GROUP BY label
-ORDER BY label DESC;
+ORDER BY label = 'no_home', label DESC;

@@ -21,15 +21,19 @@ WITH referrers AS (
         hash(target) AS start,
         kind = 'embed' AS embedded,
         CASE WHEN NOT (target LIKE 'http://%' OR target LIKE 'https://%') THEN split_part(target, ':', 1) END AS scheme,
-        split_part(split_part(target, '/', 3), ':', 1) AS host
+        -- Most targets begin as their source does, up to the path. Their host is left null, which saves parsing it.
+        CASE WHEN NOT starts_with(target, regexp_extract(source, '^[^/]*//[^/]*/')) THEN
+            split_part(split_part(target, '/', 3), ':', 1)
+        END AS host
     FROM links
 ), followed AS (
     SELECT
         source, site, from_page, embedded, scheme,
         coalesce(finish, start) AS target,
-        CASE WHEN scheme IS NULL THEN hash(coalesce(link_redirects.host, written.host)) END AS target_site,
+        coalesce(link_redirects.host, written.host) AS end_host,
+        CASE WHEN scheme IS NULL THEN if(end_host IS NULL, site, hash(end_host)) END AS target_site,
         CASE WHEN target_site <> site AND NOT embedded THEN
-            regexp_extract(coalesce(link_redirects.host, written.host), '\.([a-z][a-z-]*|xn--[a-z0-9-]+)\.?$', 1)
+            regexp_extract(end_host, '\.([a-z][a-z-]*|xn--[a-z0-9-]+)\.?$', 1)
         END AS tld
     FROM written JOIN referrers USING (source) LEFT JOIN link_redirects USING (start)
 )

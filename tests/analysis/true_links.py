@@ -28,6 +28,12 @@ def host(url):
     return urlsplit(url).hostname
 
 
+def targets(resource):
+    """Each distinct target, and whether it is embedded. One that is both framed and linked is."""
+    embedded = {link.target for link in resource.links if link.tag != "a"}
+    return {link.target: link.target in embedded for link in resource.links}
+
+
 class TrueLinks:
     def __init__(self, web):
         self.visits = visits(web)
@@ -37,7 +43,7 @@ class TrueLinks:
         self.made = {
             url: [
                 Reference(url, self._end(target), embedded, self._state(web, self._end(target)))
-                for target, embedded in {(link.target, link.tag != "a") for link in resource.links}
+                for target, embedded in targets(resource).items()
             ]
             for url, resource in self.resources.items()
         }
