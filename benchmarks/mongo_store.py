@@ -1,4 +1,4 @@
-"""Writing speed, bytes on disk and snapshot time of the MongoDB store, on generated rows.
+"""Writing speed and bytes on disk of the MongoDB store, on generated rows.
 
 python -m benchmarks.mongo_store [PAGES]
 """
@@ -12,7 +12,7 @@ from pathlib import Path
 
 import pymongo
 
-from netcensus import links, snapshot
+from netcensus import links
 from netcensus.entry import Entry
 from netcensus.store.base import Batch
 from netcensus.store.mongo import MongoCatalog
@@ -84,9 +84,6 @@ def main(pages):
                 used = (stats["storageSize"] - stats["freeStorageSize"]) / count
                 data, index = stats["storageSize"] / count, stats["totalIndexSize"] / count
                 print(f"  {table}: bytes a row: data {data:.0f} ({used:.0f} in use), indexes {index:.0f}", flush=True)
-        began = time.monotonic()
-        snapshot.take(store, Path(folder, "snapshot"))
-        print(f"Snapshot of {pages * LINKS_A_PAGE:,} links: {time.monotonic() - began:.0f} s")
 
 
 if __name__ == "__main__":
