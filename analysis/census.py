@@ -68,7 +68,7 @@ class Census:
     def table(self, name: str, columns: Sequence[str] | None = None, *, limit: int | None = None) -> pd.DataFrame:
         """A stored or derived table, in no fixed order. One of over five million rows needs a `limit`."""
         sql.known("table", name, [*MEANINGS, *sql.statements("views")])
-        present = list(self.sql(f"FROM {name} LIMIT 0"))
+        present = list(self.sql(f"FROM {name} LIMIT 0").columns)
         wanted = [columns] if isinstance(columns, str) else columns or present
         chosen = ", ".join(f'"{sql.known("column", column, present)}"' for column in wanted)
         if limit is None and (count := self.sql(f"SELECT count(*) AS count FROM {name}")["count"][0]) > MOST_ROWS:

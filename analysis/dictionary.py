@@ -62,7 +62,7 @@ def _view_columns() -> dict[str, list[str]]:
         for table in TABLES:
             pq.write_table(arrow_schema(table).empty_table(), Path(folder, f"{table}.parquet"))
         with Census(folder) as census:
-            return {view: list(census.table(view, limit=0)) for view in sql.statements("views")}
+            return {view: list(census.table(view, limit=0).columns) for view in sql.statements("views")}
 
 
 def _listed(columns: list[str]) -> str:
