@@ -24,7 +24,7 @@ MOST_ROWS: Final = 5_000_000  # That `table` gives unasked: some gigabytes of `r
 class Census:
     """Use it in a `with` block, which removes its scratch files. Threads may share one."""
 
-    def __init__(self, snapshot: Path | str, *, memory_limit: str = "1GB") -> None:
+    def __init__(self, snapshot: Path | str, *, memory_limit: str = "2GB") -> None:
         folder = Path(snapshot).resolve()
         if not re.fullmatch(r"\d+(\.\d+)? ?[KMGT]i?B", str(memory_limit), re.IGNORECASE):
             raise UsageError(f"The memory limit {memory_limit!r} is not a size. Write it as '500MB' or '4GB'.")
