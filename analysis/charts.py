@@ -3,6 +3,8 @@
 import math
 from collections.abc import Sequence
 
+from netcensus.tables import Row
+
 from .figures import Item
 
 
@@ -30,3 +32,9 @@ def apportion(shares: Sequence[float], cells: int = 100) -> list[int]:
     for index in by_remainder[: cells - sum(whole)]:
         whole[index] += 1
     return whole
+
+
+def furthest_apart(rows: Sequence[Row]) -> Row | None:
+    """The row whose shares `now` and `then` differ most, among those that have both."""
+    alike = [row for row in rows if row["now"] is not None and row["then"] is not None]
+    return max(alike, key=lambda row: abs(row["now"] - row["then"]), default=None)

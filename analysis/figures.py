@@ -97,4 +97,5 @@ def _rest(language: Language, items: list[Item]) -> list[Item]:
     if not items:
         return []
     label = language.text("common.rest", count=len(items))
-    return [Item(label, sum(item.value or 0 for item in items), sum(item.share or 0 for item in items), True, {})]
+    row = {"site_mean_share": sum(item.row.get("site_mean_share") or 0 for item in items)}
+    return [Item(label, sum(item.value or 0 for item in items), sum(item.share or 0 for item in items), True, row)]

@@ -13,7 +13,7 @@ from typing import Any, Final
 
 from babel import Locale
 from babel.dates import format_date
-from babel.numbers import format_decimal, format_percent
+from babel.numbers import format_compact_decimal, format_decimal, format_percent
 
 from netcensus.errors import UsageError
 
@@ -34,6 +34,8 @@ class Language(Formatter):
                 self.texts.update(_flatten(path.name.removesuffix(".toml"), tomllib.loads(path.read_text("utf-8"))))
         self.formats = {
             "number": self.number,
+            "rate": self.rate,
+            "compact": self.compact,
             "percent": self.percent,
             "volume": self.volume,
             "date": self.date,
@@ -52,6 +54,18 @@ class Language(Formatter):
 
     def number(self, value: float | None) -> str:
         return self.texts["common.unknown"] if value is None else format_decimal(value, locale=self.locale)
+
+    def rate(self, value: float | None) -> str:
+        """Three significant digits, or all the whole ones."""
+        if value is None or value >= 100:
+            return self.number(value and round(value))
+        return format_decimal(float(f"{value:.3g}"), locale=self.locale, decimal_quantization=False)
+
+    def compact(self, value: float) -> str:
+        """Short enough for an axis."""
+        if value < 10_000:
+            return self.rate(value)
+        return format_compact_decimal(value, locale=self.locale, fraction_digits=1)
 
     def percent(self, share: float | None) -> str:
         """A few is never rounded to none, nor most to all."""

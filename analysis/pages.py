@@ -1,20 +1,28 @@
 """Render the templates for one census in one language. It writes no files, so a server can use it as well."""
 
+import re
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 from pathlib import PurePosixPath
-from typing import Any
+from typing import Any, Final
 
+import pandas as pd
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
 from netcensus.tables import Row
 
-from . import charts
+from . import charts, plots
+from .beside_2001 import Beside2001
 from .census import Census
+from .downloads import csv_bytes
 from .figures import make_figure
 from .language import Language
+from .manifest import manifest_json, published, web_servers
 from .privacy import hide_contacts
+
+FIGURE_HEADING: Final = re.compile(r'<figure[^>]* id="([^"]+)"[^>]*>\s*<h3[^>]*>([^<]*)')
 
 
 @dataclass(frozen=True)
@@ -23,11 +31,27 @@ class Chapter:
     body: Markup
     finding: Markup
 
+    @property
+    def figures(self) -> list[tuple[Markup, Markup]]:
+        """The anchor and title of each, which the body has already escaped."""
+        return [(Markup(anchor), Markup(title)) for anchor, title in FIGURE_HEADING.findall(self.body)]
+
 
 class Pages:
     """`root` is what links to `data/` and `queries/` start with. `metrics` gathers those that the pages have used."""
 
-    def __init__(self, census: Census, language: Language, root: str = "") -> None:
+    def __init__(
+        self,
+        census: Census,
+        language: Language,
+        root: str = "",
+        *,
+        known_hosts: int | None = None,
+        progress: Callable[[str], None] | None = None,
+    ) -> None:
+        self._progress = progress
+        self._facts = published(census.manifest, known_hosts)
+        self._tables: dict[str, list[Row]] = {}
         self._census = census
         self.metrics: set[str] = set()
         self.environment = Environment(
@@ -46,6 +70,11 @@ class Pages:
             metric=self._rows,
             make_figure=partial(make_figure, language),
             geometry=charts,
+            plots=plots,
+            facts=self._facts,
+            table=self._keep_table,
+            web_servers=web_servers,
+            beside=Beside2001(self._rows, self._facts),
         )
 
     def render(self, template: str, **values: Any) -> str:
@@ -58,8 +87,20 @@ class Pages:
             module = self.environment.get_template(path).make_module()
             name = PurePosixPath(path).stem.partition("-")[2]
             chapters.append(Chapter(name, Markup(module), Markup(getattr(module, "finding", "")).strip()))
-        return chapters
+        return [chapter for chapter in chapters if chapter.body.strip()]
+
+    def companions(self) -> dict[str, bytes]:
+        """By path, what the chapters rendered so far link to, apart from their metrics' tables and queries."""
+        tables = {f"data/{name}.csv": csv_bytes(pd.DataFrame(rows)) for name, rows in self._tables.items()}
+        methods = self.render("methods.html")
+        return tables | {"methods.html": methods.encode(), "manifest.json": manifest_json(self._facts).encode()}
+
+    def _keep_table(self, name: str, rows: list[Row]) -> str:
+        self._tables[name] = rows
+        return name
 
     def _rows(self, metric: str) -> list[Row]:
+        if self._progress and metric not in self.metrics:
+            self._progress(f"Computing table {len(self.metrics) + 1}: {metric}")
         self.metrics.add(metric)
         return [{name: hide_contacts(cell) for name, cell in row.items()} for row in self._census.rows(metric)]

@@ -1,5 +1,6 @@
 """Write the static report of a snapshot: one page, summary.json, and each figure's table and query."""
 
+from collections.abc import Callable
 from pathlib import Path
 
 from netcensus.errors import UsageError
@@ -12,15 +13,22 @@ from .pages import Pages
 from .summary import summary_json
 
 
-def write_report(snapshot: Path, out: Path, lang: str = "en") -> Path:
-    """Return the path of `index.html`."""
+def write_report(
+    snapshot: Path,
+    out: Path,
+    lang: str = "en",
+    *,
+    known_hosts: int | None = None,
+    progress: Callable[[str], None] | None = None,
+) -> Path:
+    """Return the path of `index.html`. `known_hosts` replaces the seed generator's count of all hosts."""
     language = Language(lang)
     # Before the queries, so that a bad folder is refused at once and not after minutes of work.
     _write(out, {})
     with Census(snapshot) as census:
-        pages = Pages(census, language)
+        pages = Pages(census, language, known_hosts=known_hosts, progress=progress)
         page = pages.render("report.html", chapters=pages.chapters())
-        contents = {"summary.json": summary_json(census).encode()}
+        contents = {"summary.json": summary_json(census).encode(), **pages.companions()}
         for metric in sorted(pages.metrics):
             contents[f"data/{metric}.csv"] = csv_bytes(census.metric(metric))
             contents[f"queries/{metric}.sql"] = sql.script(metric).encode()

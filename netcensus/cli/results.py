@@ -42,6 +42,9 @@ def export(
 def report(
     out: Annotated[Path | None, typer.Option(metavar="DIR", help="By default, in the census's folder.")] = None,
     lang: Annotated[Language, typer.Option(case_sensitive=False)] = Language.EN,
+    known_hosts: Annotated[
+        int | None, typer.Option(metavar="N", min=1, help="All hosts in the scope. By default, the seeds' count.")
+    ] = None,
     workspace: WorkspaceOption = DEFAULT_WORKSPACE,
     census: CensusOption = None,
     settings: SettingsOption = None,
@@ -52,24 +55,34 @@ def report(
     with open_census(workspace, census, settings) as opened, row_counter() as progress:
         snapshot = take(opened.store, opened.folder / "snapshot", progress)
     write_report = importlib.import_module("netcensus.analysis.report").write_report
-    print(f"The report is in {write_report(snapshot, out or opened.folder / 'report', lang.value)}")
+    folder = out or opened.folder / "report"
+    with _status_line("Writing the report") as show:
+        index = write_report(snapshot, folder, lang.value, known_hosts=known_hosts, progress=show)
+    print(f"The report is in {index}")
 
 
 @contextlib.contextmanager
 def row_counter() -> Iterator[Callable[[str, int], None]]:
-    """Shows how many rows of a table have been read: live on a terminal, and now and then in a log."""
+    """Shows how many rows of a table have been read."""
+    with _status_line("Reading the census") as show:
+        yield lambda table, rows: show(f"Reading {table}: {rows:,} rows")
+
+
+@contextlib.contextmanager
+def _status_line(opening: str) -> Iterator[Callable[[str], None]]:
+    """Shows what is being done: live on a terminal, and now and then in a log."""
     if sys.stderr.isatty():
         from rich.console import Console
 
-        with Console(stderr=True).status("Reading the census") as line:
-            yield lambda table, rows: line.update(f"Reading {table}: {rows:,} rows")
+        with Console(stderr=True).status(opening) as line:
+            yield line.update
         return
     said_at = time.monotonic()
 
-    def log(table: str, rows: int) -> None:
+    def log(text: str) -> None:
         nonlocal said_at
         if time.monotonic() - said_at > _LINE_EVERY:
             said_at = time.monotonic()
-            say(f"Reading {table}: {rows:,} rows")
+            say(text)
 
     yield log

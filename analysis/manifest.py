@@ -1,0 +1,62 @@
+"""What the report tells of how a census was taken: its manifest and the funnel of its seeds."""
+
+import json
+from typing import Any, Final
+
+from netcensus.tables import Row
+
+FACTS: Final = ("name", "version", "started_at", "finished_at", "closed_reason", "seeds", "counts", "hash")
+# Named one by one: the others may tell of the operator's own network.
+SETTINGS: Final = (
+    "CENSUS_SCOPE",
+    "CENSUS_NOTE",
+    "CENSUS_BODIES",
+    "CENSUS_DELAY",
+    "CENSUS_IP_DELAY",
+    "CENSUS_RETRY_DELAY",
+    "CENSUS_BANDWIDTH",
+    "CENSUS_MAX_PER_HOST",
+    "DOWNLOAD_TIMEOUT",
+    "CONCURRENT_REQUESTS",
+)
+STAGES: Final = ("read", "in_scope", "candidates", "resolving", "serving", "only")
+
+
+def published(manifest: dict[str, Any], known_hosts: int | None) -> dict[str, Any]:
+    return {
+        **{name: manifest.get(name) for name in FACTS},
+        "settings": {name: manifest["settings"][name] for name in SETTINGS if name in manifest["settings"]},
+        "seed_funnel": funnel(manifest),
+        "known_hosts": known_hosts or manifest.get("seed_funnel", {}).get("hosts_with_addresses"),
+        "known_hosts_given": known_hosts is not None,
+    }
+
+
+def manifest_json(facts: dict[str, Any]) -> str:
+    return json.dumps(facts, indent=2, ensure_ascii=False, sort_keys=True) + "\n"
+
+
+def funnel(manifest: dict[str, Any]) -> list[Row]:
+    """A row for each kind of source, then `total`. Why a source failed is left out, since it may name a server."""
+    recorded = manifest.get("seed_funnel", {})
+    if "total" not in recorded:
+        return []
+    return [
+        {
+            "label": source,
+            **{stage: counts.get(stage) for stage in STAGES},
+            "failed": bool(counts.get("failed")),
+            "probed": bool(recorded.get("probed")),
+        }
+        for source, counts in [*sorted(recorded.get("sources", {}).items()), ("total", recorded["total"])]
+    ]
+
+
+def web_servers(totals: Row, known_hosts: int | None) -> list[Row]:
+    """Sites and their IPv4 machines, against a count of all hosts that comes from outside the crawl."""
+    if not known_hosts:
+        return []
+    return [
+        {"label": name, "count": totals[name], "denominator": known_hosts, "share": totals[name] / known_hosts}
+        for name in ("sites", "ipv4_machines")
+    ]
