@@ -17,7 +17,7 @@ def open_census(
     name: str | None = None,
     *,
     settings: Mapping[str, object] | None = None,
-    memory_limit: str = "1GB",
+    memory_limit: str = "2GB",
 ) -> "Census":
     """Open a snapshot's folder, or the census `name` of a workspace: by default, the latest in `census-data`.
 
