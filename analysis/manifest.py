@@ -5,7 +5,7 @@ from typing import Any, Final
 
 from netcensus.tables import Row
 
-FACTS: Final = ("name", "version", "started_at", "finished_at", "closed_reason", "seeds", "counts", "hash")
+FACTS: Final = ("name", "version", "started_at", "finished_at", "closed_reason", "seeds", "counts", "hash", "providers")
 # Named one by one: the others may tell of the operator's own network.
 SETTINGS: Final = (
     "CENSUS_SCOPE",

@@ -45,6 +45,9 @@ def report(
     known_hosts: Annotated[
         int | None, typer.Option(metavar="N", min=1, help="All hosts in the scope. By default, the seeds' count.")
     ] = None,
+    providers: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="A prefix-to-AS file. It is kept for later reports.")
+    ] = None,
     workspace: WorkspaceOption = DEFAULT_WORKSPACE,
     census: CensusOption = None,
     settings: SettingsOption = None,
@@ -53,12 +56,22 @@ def report(
     from netcensus.snapshot import take
 
     with open_census(workspace, census, settings) as opened, row_counter() as progress:
+        if providers:
+            _keep_providers(providers, opened.folder / "snapshot")
         snapshot = take(opened.store, opened.folder / "snapshot", progress)
     write_report = importlib.import_module("netcensus.analysis.report").write_report
     folder = out or opened.folder / "report"
     with _status_line("Writing the report") as show:
         index = write_report(snapshot, folder, lang.value, known_hosts=known_hosts, progress=show)
     print(f"The report is in {index}")
+
+
+def _keep_providers(source: Path, snapshot: Path) -> None:
+    bad_lines: list[int] = []
+    keep = importlib.import_module("netcensus.analysis.providers").keep
+    keep(source, snapshot, lambda number, _: bad_lines.append(number))
+    if bad_lines:
+        say(f"Unreadable lines left out of {source}: {len(bad_lines):,}, the first being line {bad_lines[0]}.")
 
 
 @contextlib.contextmanager

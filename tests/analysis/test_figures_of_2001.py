@@ -18,6 +18,15 @@ def year(resource):
     return str(resource.modified.year) if resource.modified else "undated"
 
 
+def system(server):
+    """The census counts families of systems, and IIS runs only on Windows."""
+    return (
+        "Windows"
+        if server.software == "Microsoft"
+        else {"Debian": "Linux", "Ubuntu": "Linux"}.get(server.os, server.os)
+    )
+
+
 def test_figures_agree_with_the_generated_web(demo_census):
     seen = visits(demo_census.web).values()
     found = [visit.resource for visit in seen if visit.resource]
@@ -27,7 +36,7 @@ def test_figures_agree_with_the_generated_web(demo_census):
     expected = {
         "subtypes_by_year": (label for label, _ in {(year(each), each.mime) for each in distinct}),
         "generators": (each.generator and re.sub(r" [\d.]+$", "", each.generator) for each in pages),
-        "operating_systems": (site.server.os for site in sites),
+        "operating_systems": (system(site.server) for site in sites),
         "http_versions": (site.server.http_version for site in sites),
         "www_names": ("www" if site.host.startswith("www.") else "other" for site in sites),
         "addresses_per_name": (str(len(site.addresses)) for site in sites),
