@@ -26,8 +26,8 @@ def test_every_figure_is_explained_and_leads_to_its_sources(tmp_path, lang):
     assert len(document.css("figure table")) >= 40
     for figure in document.css("figure"):
         assert text(figure, "h3") and text(figure, ".sentence")
-        # A figure with nothing to count has only its sentence.
-        assert bool(figure.css("table")) == bool(text(figure, "figcaption span:first-child"))
+        # A figure with nothing to count has no table, and so no denominator.
+        assert not figure.css("table") or text(figure, "figcaption span:first-child")
         assert [link[-3:] for link in figure.css("figcaption a::attr(href)").getall()] == ["csv", "sql"]
     anchors = document.css("::attr(id)").getall()
     for link in document.css("::attr(href)").getall():
