@@ -27,13 +27,19 @@ def write_report(
     _write(out, {})
     with Census(snapshot) as census:
         pages = Pages(census, language, known_hosts=known_hosts, progress=progress)
-        page = pages.render("report.html", chapters=pages.chapters())
-        contents = {"summary.json": summary_json(census).encode(), **pages.companions()}
-        for metric in sorted(pages.metrics):
-            contents[f"data/{metric}.csv"] = csv_bytes(census.metric(metric))
-            contents[f"queries/{metric}.sql"] = sql.script(metric).encode()
-    _write(out, contents | {"index.html": page.encode()})
+        contents = report_files(census, pages)
+    _write(out, contents)
     return out / "index.html"
+
+
+def report_files(census: Census, pages: Pages) -> dict[str, bytes]:
+    """Every file of the report, by path."""
+    page = pages.render("report.html", chapters=pages.chapters())
+    contents = {"summary.json": summary_json(census).encode(), **pages.companions()}
+    for metric in sorted(pages.metrics):
+        contents[f"data/{metric}.csv"] = csv_bytes(census.metric(metric))
+        contents[f"queries/{metric}.sql"] = sql.script(metric).encode()
+    return contents | {"index.html": page.encode()}
 
 
 def _write(out: Path, contents: dict[str, bytes]) -> None:

@@ -1,0 +1,126 @@
+"""Make, once for a snapshot, the DuckDB file that the site reads.
+
+Visitors' SQL sees the whole file, so every text in it is cleaned of contacts. Rows are sorted by host, so that a
+site's page reads only its own.
+"""
+
+import fcntl
+import hashlib
+import json
+import time
+from pathlib import Path
+from typing import Final
+
+import duckdb
+
+from netcensus.columnar import writing_to
+from netcensus.errors import StorageError
+from netcensus.progress import say
+from netcensus.tables import TABLES
+
+from .. import sql
+from ..census import Census
+from ..language import LOCALES, Language
+from ..pages import Pages
+from ..report import report_files
+from .cleaning import cleaned_column, define_cleaning
+
+ANALYSIS: Final = Path(__file__).parent.parent
+RESOURCES: Final = """
+    SELECT found.*, year(last_modified) AS year, copies.url IS NOT NULL AS is_copy
+    FROM found LEFT JOIN copies USING (url)
+    UNION ALL BY NAME
+    SELECT * FROM resources WHERE outcome != 'ok' OR stratum != 'surface'
+"""
+VIEWS: Final = {
+    "discovered": "FROM resources WHERE stratum = 'surface'",
+    "found": "FROM discovered WHERE outcome = 'ok'",
+    "unique_resources": "FROM found WHERE NOT is_copy",
+    "pages": "FROM unique_resources WHERE is_page",
+}
+
+
+def prepare(snapshot: Path) -> Path:
+    """The path of the file, in the folder `site` beside the snapshot's. An interrupted one is carried on."""
+    snapshot = snapshot.resolve()
+    folder = (snapshot.parent if snapshot.name.startswith(".version-") else snapshot).parent / "site"
+    path = folder / f"site-{_key(snapshot)}.duckdb"
+    if path.exists():
+        return path
+    with writing_to(folder), (folder / ".lock").open("w") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        if not path.exists():  # Another process may have made it while this one waited.
+            for stale in folder.glob("site-*"):
+                if stale.is_file() and not stale.name.startswith(path.stem):
+                    stale.unlink()
+            draft = path.with_suffix(".draft")
+            try:
+                with _Source(snapshot) as source:
+                    source.copy_to(draft)
+            except duckdb.IOException as error:
+                cause = str(error).splitlines()[0]
+                raise StorageError(f"Cannot prepare the site: {cause}. Free some disk space and try again.") from error
+            draft.replace(path)
+    return path
+
+
+def _key(snapshot: Path) -> str:
+    """The snapshot's hash, and one of what else shapes the file: manifest, providers and code."""
+    manifest = (snapshot / "census.json").read_bytes()
+    rest = hashlib.sha256(manifest)
+    for providers in (folder / "providers.parquet" for folder in (snapshot, *snapshot.parents[:2])):
+        if providers.is_file():
+            rest.update(providers.read_bytes())
+    for path in sorted(ANALYSIS.rglob("*")):
+        if path.suffix in (".py", ".sql", ".html", ".css", ".toml", ".json"):
+            rest.update(path.read_bytes())
+    return f"{json.loads(manifest)['hash'][:16]}-{rest.hexdigest()[:8]}"
+
+
+class _Source(Census):
+    def copy_to(self, draft: Path) -> None:
+        database = self._database
+        define_cleaning(database)
+        quoted = str(draft).replace("'", "''")
+        database.execute(f"ATTACH '{quoted}' AS prepared (STORAGE_VERSION 'latest')")
+        database.execute("CREATE SCHEMA IF NOT EXISTS prepared.site")
+        made = database.sql("SELECT table_name FROM duckdb_tables() WHERE database_name = 'prepared'").fetchall()
+        profiles = [name for name in sql.statements("views") if name.endswith("_profiles")]
+        steps = [*TABLES, *profiles, "report"]
+        began = time.monotonic()
+        for number, step in enumerate(steps, 1):
+            if (step,) not in made:
+                say(f"Preparing the site, {number} of {len(steps)}: {step} ({time.monotonic() - began:.0f} s so far)")
+                if step == "report":
+                    self._write_report()
+                else:
+                    self._copy(step, RESOURCES if step == "resources" else f"SELECT * FROM {step}")
+        database.execute("CREATE OR REPLACE TABLE prepared.site.manifest AS SELECT ? AS content", [self._facts()])
+        database.execute("DETACH prepared")
+        with duckdb.connect(draft) as prepared:
+            joined = " LEFT JOIN ".join(
+                name if name == "site_profiles" else f"{name} USING (host)"
+                for name in ["site_profiles", *(n for n in profiles if n.startswith("site_") and n != "site_profiles")]
+            )
+            prepared.execute(f"CREATE OR REPLACE TABLE site_rankings AS FROM (FROM {joined}) ORDER BY host")
+            for name, statement in VIEWS.items():
+                prepared.execute(f"CREATE OR REPLACE VIEW {name} AS {statement}")
+
+    def _copy(self, table: str, statement: str) -> None:
+        self._define(sql.relations(statement))
+        rows = self._database.sql(statement)
+        columns = ", ".join(map(cleaned_column, rows.columns, map(str, rows.types)))
+        order = "ORDER BY host" if "host" in rows.columns and table != "transactions" else ""
+        self._database.execute(f"CREATE TABLE prepared.{table} AS SELECT {columns} FROM ({statement}) {order}")
+
+    def _write_report(self) -> None:
+        files = [(lang, *file) for lang in LOCALES for file in report_files(self, Pages(self, Language(lang))).items()]
+        self._database.execute(
+            "CREATE TABLE prepared.site.report AS SELECT unnest(?) AS lang, unnest(?) AS path, unnest(?) AS content",
+            [list(column) for column in zip(*files, strict=True)],
+        )
+
+    def _facts(self) -> str:
+        """Only what the pages show: the manifest also has the operator's settings."""
+        facts = {name: self.manifest.get(name) for name in ("name", "hash", "finished_at", "counts")}
+        return json.dumps(facts | {"settings": {"CENSUS_NOTE": self.manifest["settings"].get("CENSUS_NOTE")}})

@@ -1,0 +1,31 @@
+"""`netcensus serve`."""
+
+import importlib
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from netcensus.cli.options import CensusOption, SettingsOption, WorkspaceOption, open_census
+from netcensus.cli.results import row_counter
+from netcensus.errors import UsageError
+from netcensus.workspace import DEFAULT_WORKSPACE
+
+
+def serve(
+    host: Annotated[str, typer.Option(metavar="ADDRESS", help="Where to listen. 0.0.0.0 is everywhere.")] = "127.0.0.1",
+    port: Annotated[int, typer.Option(min=0, max=65535, help="0 takes any free port.")] = 8000,
+    workspace: WorkspaceOption = DEFAULT_WORKSPACE,
+    census: CensusOption = None,
+    settings: SettingsOption = None,
+) -> None:
+    """Serve the statistics web site: the report, sites, rankings and read-only SQL."""
+    from netcensus.snapshot import take
+
+    def snapshot() -> Path:
+        with open_census(workspace, census, settings) as opened, row_counter() as progress:
+            return take(opened.store, opened.folder / "snapshot", progress)
+
+    if not host.strip():  # To the system, an empty address means every one.
+        raise UsageError("--host is empty. Give an address, such as 127.0.0.1.")
+    importlib.import_module("netcensus.analysis.site.server").serve(snapshot, host, port)
