@@ -2,7 +2,7 @@
 
 import csv
 import io
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from functools import partial
 from typing import Any, Final
 from urllib.parse import quote, urlencode, urlsplit
@@ -41,7 +41,7 @@ def create_app(database: Database, limits: Limits | None = None, names: Collecti
     site = Site(database, Sandbox(database.path, limits or Limits()), names)
     lang = f"/<any({', '.join(LOCALES)}):lang>"
     listing = f"{lang}/<any({', '.join(LISTINGS)}):name>"
-    for rule, view in {
+    views: dict[str, Callable[..., Any]] = {
         "/": site.start,
         "/robots.txt": site.robots,
         f"{lang}/": site.report,
@@ -51,7 +51,8 @@ def create_app(database: Database, limits: Limits | None = None, names: Collecti
         f"{lang}/<any({', '.join(PROFILES)}):kind>/<path:name>": site.profile,
         f"{lang}/query": site.query,
         f"{lang}/query.csv": site.query_csv,
-    }.items():
+    }
+    for rule, view in views.items():
         app.add_url_rule(rule, view_func=view)
     app.before_request(site.admit)
     app.after_request(_secure)

@@ -30,7 +30,7 @@ class Database:
 
     def rows(self, statement: str, /, **parameters: object) -> list[Row]:
         with self._connection.cursor() as cursor:
-            rows: list[Row] = cursor.execute(statement, parameters).to_arrow_table().to_pylist()
+            rows: list[Row] = cursor.sql(statement, params=parameters or None).to_arrow_table().to_pylist()
         return rows
 
     def ask(self, name: str, /, **parameters: object) -> list[Row]:

@@ -9,7 +9,7 @@ from collections.abc import Callable
 from contextlib import closing
 from pathlib import Path
 
-from waitress import create_server
+from waitress.server import create_server
 
 from netcensus.errors import UsageError
 
