@@ -1,5 +1,6 @@
 """An open snapshot: its manifest, its metrics and SQL over its tables. The report and analysts both start here."""
 
+import glob
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
@@ -15,7 +16,7 @@ import pyarrow as pa
 from netcensus.errors import UsageError
 from netcensus.tables import MEANINGS, Row
 
-from . import snapshot_files, sql
+from . import providers, snapshot_files, sql
 from .graphs import COMPUTED
 
 MOST_ROWS: Final = 5_000_000  # That `table` gives unasked: some gigabytes of `resources`.
@@ -28,7 +29,7 @@ class Census:
         folder = Path(snapshot).resolve()
         if not re.fullmatch(r"\d+(\.\d+)? ?[KMGT]i?B", str(memory_limit), re.IGNORECASE):
             raise UsageError(f"The memory limit {memory_limit!r} is not a size. Write it as '500MB' or '4GB'.")
-        self.manifest: dict[str, Any] = snapshot_files.read_manifest(folder)
+        self.manifest: dict[str, Any] = snapshot_files.read_manifest(folder) | providers.manifest_entry(folder)
         self._scratch = TemporaryDirectory(prefix="netcensus-analysis-")
         # A database file, so that derived tables and spills go to disk and not against the memory limit.
         self._database = duckdb.connect(
@@ -42,6 +43,7 @@ class Census:
             },
         )
         self._database.execute("SET GLOBAL TimeZone = 'UTC'")
+        self._database.execute("SET VARIABLE providers_file = ?", [glob.escape(str(providers.location(folder)))])
         try:
             snapshot_files.create_views(self._database, folder)
         except UsageError:

@@ -39,7 +39,7 @@ def demo(
 
     from netcensus.demo import comparison, generate, serve, truth
     from netcensus.demo.expected import true_sources
-    from netcensus.demo.sources import sources
+    from netcensus.demo.sources import providers_file, sources
 
     console = Console(highlight=False, soft_wrap=True)
     chosen = {"CENSUS_NOTE": _NOTES[lang]} | parse_settings(settings or ())
@@ -57,12 +57,14 @@ def demo(
     known = sources(web)
     _write(zone, known.zone_file())
     _write(names, known.names_file())
+    providers = out / name / "providers.csv"
+    _write(providers, providers_file(web))
     with serve(web, log=False) as served:
         console.print(f"Serving a generated web of {sites} sites on {web.network}. No request leaves this machine.")
         given = ["--zone", str(zone), "--names", str(names), "--sweep", str(web.network), "--sweep-rate", _SWEEP_RATE]
         _run("seeds", [*census, *given, "--out", str(seeds)], served.settings | chosen)
         _run("crawl", [*census, "--seeds", str(seeds)], served.settings | chosen)
-    _run("report", [*census, "--out", str(report), "--lang", lang.value], chosen)
+    _run("report", [*census, "--out", str(report), "--lang", lang.value, "--providers", str(providers)], chosen)
 
     summary = json.loads((report / "summary.json").read_text(encoding="utf-8"))
     true = truth(web, "all" if chosen.get("CENSUS_BODIES", "").strip().lower() == "all" else "text")

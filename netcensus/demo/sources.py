@@ -30,6 +30,13 @@ class Sources:
         return "\n".join(["# Invented names of a generated web.", *self.names, "www.estrangeiro.example", ""])
 
 
+def providers_file(web: Web) -> str:
+    """Invented providers, with AS numbers reserved for documentation. Two have a quarter of the first one's range."""
+    quarters = list(web.network.subnets(2))
+    routes = {web.network: "64496,Rede Exemplo", quarters[1]: "64497,Nuvem Exemplo", quarters[2]: "64498,Cabo Exemplo"}
+    return "prefix,asn,name\n" + "".join(f"{prefix},{provider}\n" for prefix, provider in routes.items())
+
+
 def sources(web: Web) -> Sources:
     swept = {machine.reverse_name for machine in web.machines.values() if machine.server and machine.reverse_name}
     hosts_in = Counter(site.domain for site in web.sites.values())
