@@ -44,14 +44,18 @@ def generated(host_number: int, page: int) -> Entry:
     return Entry(f"https://{host}/articles/{page}/".ljust(URL_LENGTH, "x"), host, depth=page % 5)
 
 
-def entries(urls: int, hosts: int, skewed: bool) -> Iterator[Entry]:
+def host_sizes(urls: int, hosts: int, skewed: bool) -> list[int]:
     """If `skewed`, one host has a twentieth of the URLs, and the others fall off with their rank."""
     weights = [rank**-0.8 if skewed else 1.0 for rank in range(1, hosts + 1)]
     if skewed:
         weights[0] = sum(weights[1:]) / 19
     scale = urls / sum(weights)
-    for number, weight in enumerate(weights):
-        for page in range(max(1, round(weight * scale))):
+    return [max(1, round(weight * scale)) for weight in weights]
+
+
+def entries(urls: int, hosts: int, skewed: bool) -> Iterator[Entry]:
+    for number, size in enumerate(host_sizes(urls, hosts, skewed)):
+        for page in range(size):
             yield generated(number, page)
 
 
