@@ -23,10 +23,12 @@ STAGES: Final = ("read", "in_scope", "candidates", "resolving", "serving", "only
 
 
 def published(manifest: dict[str, Any], known_hosts: int | None) -> dict[str, Any]:
+    edited = manifest.get("seed_funnel", {}).get("edited")
     return {
         **{name: manifest.get(name) for name in FACTS},
         "settings": {name: manifest["settings"][name] for name in SETTINGS if name in manifest["settings"]},
         "seed_funnel": funnel(manifest),
+        "seeds_after_editing": None if edited is None else sum(edited.values()),
         "known_hosts": known_hosts or manifest.get("seed_funnel", {}).get("hosts_with_addresses"),
         "known_hosts_given": known_hosts is not None,
     }

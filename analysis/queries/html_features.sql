@@ -22,8 +22,8 @@ SELECT
     sum(having_it) AS count,
     sum(page_count) AS denominator,
     count / denominator AS share,
-    -- Rounded, because the last digits of a sum of fractions depend on the order of its terms.
-    round(avg(having_it / page_count), 8) AS site_mean_share,
+    -- A decimal, because the last digits of a sum of floats depend on the order of its terms.
+    round(sum((having_it / page_count)::DECIMAL(18, 12))::DOUBLE / count(*), 8) AS site_mean_share,
     count(*) AS site_denominator
 FROM (UNPIVOT by_site ON COLUMNS(* EXCLUDE (host, page_count)) INTO NAME label VALUE having_it)
 GROUP BY label

@@ -26,8 +26,8 @@ def test_every_figure_is_explained_and_leads_to_its_sources(tmp_path, lang):
     assert len(document.css("figure table")) >= 40
     for figure in document.css("figure"):
         assert text(figure, "h3") and text(figure, ".sentence")
-        # A figure with nothing to count has no table, and so no denominator.
-        assert not figure.css("table") or text(figure, "figcaption span:first-child")
+        # A figure with nothing to count has only its sentence.
+        assert bool(figure.css("table")) == bool(text(figure, "figcaption span:first-child")), figure.attrib["id"]
         assert [link[-3:] for link in figure.css("figcaption a::attr(href)").getall()] == ["csv", "sql"]
     anchors = document.css("::attr(id)").getall()
     for link in document.css("::attr(href)").getall():
@@ -115,3 +115,12 @@ def test_a_tie_for_first_place_is_told(tmp_path, names, ending):
     hosts = [{"host": f"{n}.pt", "software": name} for n, name in enumerate(names)]
     document = report(tmp_path, [page(f"{host['host']}/", "same") for host in hosts], hosts)
     assert text(document, "[id='servers.software'] .sentence").endswith(ending)
+
+
+@pytest.mark.parametrize(("lang", "told"), [("en", "was given 7 seeds"), ("pt", "recebeu 7 sementes")])
+def test_the_funnel_tells_of_an_edited_list(tmp_path, lang, told):
+    counts = {"read": 9, "in_scope": 8, "candidates": 16, "resolving": 5, "serving": 4, "only": 4}
+    funnel = {"sources": {"zone": counts}, "total": counts, "probed": True, "edited": {"zone": 4, "": 3}}
+    document = report(tmp_path, lang=lang, seed_funnel=funnel)
+    assert told in text(document, "[id='ledger.funnel'] .aside")
+    assert text(document, "[id='ledger.funnel'] .sum").endswith("9 8 16 5 4 4")
