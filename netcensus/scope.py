@@ -49,7 +49,7 @@ def host_name(text: str) -> str | None:
     return name if len(name) <= _MAX_NAME_LENGTH and _DNS_NAME.fullmatch(name) else None
 
 
-@lru_cache(maxsize=65_536)
+@lru_cache(maxsize=8_192)  # Twice the hosts that a worker may hold.
 def registered_domain(host: str) -> str:
     """The name that was registered, as `loja.com.pt` for `www.loja.com.pt`, or the host itself if there is none."""
     return _suffix_list()(host).top_domain_under_public_suffix or host

@@ -113,6 +113,8 @@ def _work(workspace: Workspace, name: str, settings: Settings, spider: str) -> i
         process = AsyncCrawlerProcess(settings)
         for client in ("pymongo", "redis"):  # They would log every command with all its rows.
             logging.getLogger(client).setLevel(logging.WARNING)
+        # Scrapy filters only in its handler, after making two debugging records for each response.
+        logging.getLogger("scrapy").setLevel(settings["LOG_LEVEL"])
         policies = build_component_list(settings.getwithbase("CRAWL_POLICIES"))
         worker = Worker(census, config, [load_object(policy) for policy in policies])
         _stop_on_signals(worker)

@@ -114,7 +114,8 @@ def _enrol(sketch: object, size: int) -> None:
 
 
 def _pack(bits: bytes) -> str:
-    return base64.b64encode(zlib.compress(bits, 1)).decode()
+    packer = zlib.compressobj(1, strategy=zlib.Z_RLE)  # Scattered bits repeat nothing but runs of zeros.
+    return base64.b64encode(packer.compress(bits) + packer.flush()).decode()
 
 
 def _unpack(text: str) -> bytearray:
