@@ -3,7 +3,7 @@ BIN := .venv/bin
 LEAVES := $(filter-out netcensus tests benchmarks,$(patsubst %/__init__.py,%,$(wildcard */__init__.py)))
 TYPED := build/typed
 
-.PHONY: install servers demo test lint types dictionary
+.PHONY: install servers demo bench test lint types dictionary
 
 install: .venv/.installed
 
@@ -19,6 +19,9 @@ servers: install
 
 demo: install
 	$(BIN)/netcensus demo
+
+bench: install
+	$(BIN)/python -m benchmarks.speed
 
 dictionary: install
 	$(BIN)/python -m netcensus.analysis.dictionary docs/data-dictionary.md

@@ -97,6 +97,7 @@ class HttpConnection(asyncio.Protocol):
 
     def _answer(self, method: str, path: str, headers: dict[str, str]) -> None:
         host = headers.get("host", "").partition(":")[0].lower()
+        path = path.removeprefix(f"http://{host}")  # As a client writes it to a proxy.
         now = formatdate(usegmt=True)
         reply = self._reply(host, path, now)
         if self.log is not None:
