@@ -7,28 +7,40 @@ Cell = TypeVar("Cell")
 
 HIDDEN: Final = "[hidden]"
 
+_SCHEME: Final = r"(?:mailto|e?-?mail|tel|sms|fax|callto|sips?|skype|facetime|whatsapp|viber|xmpp)(?::|%(?:25)?3A)"
+_AT: Final = r"(?:@|%(?:25){0,2}40|[\[(]at[\])])"
+_SEPARATOR: Final = r"(?:[-.+()]|%20|%28|%29|%C2%A0)"
+_GAP: Final = rf"{_SEPARATOR}{{0,3}}"
+_ANNOUNCEMENT: Final = (
+    r"(?:wa\.me|t\.me)(?:/|%2F)|(?:phone|tel|telefone|telem[a-z]{0,4}|tlm|mobile|fax|whatsapp|msisdn)(?:[=/]|%3D)"
+)
+_NATIONAL_PREFIX: Final = rf"(?:(?:00)?351{_GAP})?(?:2\d|9[1236]|30|70|80)"
+
 # Every repeat that can fail is bounded, so that time grows no faster than the text.
 _URL: Final = re.compile(r"\b[a-z][a-z0-9+.-]{0,30}:\S+", re.IGNORECASE)
-_CONTACT_SCHEME: Final = re.compile(
-    r"\b((?:mailto|e?-?mail|tel|sms|fax|callto|sips?|skype|facetime|whatsapp|viber|xmpp)(?::|%(?:25)?3A))\S+",
-    re.IGNORECASE,
-)
+_CONTACT_SCHEME: Final = re.compile(rf"\b({_SCHEME})\S+", re.IGNORECASE)
 # `logo@2x.png` names an image for dense screens.
 _EMAIL: Final = re.compile(
-    r"[\w.+%'-]{1,64}(?:@|%(?:25){0,2}40|[\[(]at[\])])(?!\dx\.(?:png|jpe?g|gif|webp|avif|svg)\b)"
+    rf"[\w.+%'-]{{1,64}}{_AT}(?!\dx\.(?:png|jpe?g|gif|webp|avif|svg)\b)"
     r"[\w%-]{1,63}(?:(?:\.|%2E)[\w%-]{1,63})+",
     re.IGNORECASE,
 )
-_GAP: Final = r"(?:[-.+()]|%20|%28|%29|%C2%A0){0,3}"
 # After a messenger's address, a telling parameter or an international prefix, any number is taken for one.
-_ANNOUNCED_NUMBER: Final = re.compile(
-    r"((?:wa\.me|t\.me)(?:/|%2F)|(?:phone|tel|telefone|telem[a-z]{0,4}|tlm|mobile|fax|whatsapp|msisdn)(?:[=/]|%3D)"
-    rf"|(?=\+|%2B))(?:%2B)?(?:{_GAP}\d){{7,15}}",
-    re.IGNORECASE,
-)
+_ANNOUNCED_NUMBER: Final = re.compile(rf"({_ANNOUNCEMENT}|(?=\+|%2B))(?:%2B)?(?:{_GAP}\d){{7,15}}", re.IGNORECASE)
 # A link that lacks its `tel:` becomes a path, so anything shaped like a Portuguese number goes too.
-_NATIONAL_NUMBER: Final = re.compile(
-    rf"(?:(?<=%20)|(?<![\d%]))(?:(?:00)?351{_GAP})?(?:2\d|9[1236]|30|70|80)(?:{_GAP}\d){{7}}(?!\d)"
+_NATIONAL_NUMBER: Final = re.compile(rf"(?:(?<=%20)|(?<![\d%])){_NATIONAL_PREFIX}(?:{_GAP}\d){{7}}(?!\d)")
+
+# For DuckDB's RE2, which cannot look around: these match every text that `hide_contacts` changes, and few others.
+_SEVEN_DIGITS: Final = rf"(?:{_SEPARATOR}*\d){{7}}"
+SUSPECT_ADDRESS: Final = f"(?i){_AT}"  # In any text.
+SUSPECT: Final = "|".join(  # In a text with a colon, which may hold a URL.
+    [
+        SUSPECT_ADDRESS,
+        _SCHEME,
+        rf"(?:{_ANNOUNCEMENT}|\+|%2B){_SEVEN_DIGITS}",
+        rf"(?:%20|[^\d%]){_NATIONAL_PREFIX}{_SEVEN_DIGITS}(?:\D|$)",
+        r"[^\x00-\x7f]",  # Beyond ASCII, RE2 and Python disagree on digits and letter case.
+    ]
 )
 
 

@@ -1,5 +1,6 @@
 """Time the preparation of the statistics site, and its pages: python -m benchmarks.site SNAPSHOT"""
 
+import resource
 import sys
 import time
 from pathlib import Path
@@ -12,15 +13,21 @@ from netcensus.analysis.site.prepare import prepare
 def main():
     began = time.perf_counter()
     path = prepare(Path(sys.argv[1]))
-    print(f"Prepared in {time.perf_counter() - began:.0f} s: {path.stat().st_size / 1e6:,.0f} MB")
+    seconds, peak = time.perf_counter() - began, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * 1024
+    print(f"Prepared in {seconds:.0f} s ({time.process_time():.0f} s of CPU), with {peak / 1e9:.1f} GB at the peak")
+    print(f"The file has {path.stat().st_size / 1e6:,.0f} MB")
     database = Database(path)
     client = create_app(database).test_client()
-    hosts = [row["host"] for row in database.rows("SELECT host FROM site_profiles ORDER BY resources DESC, host")]
-    sites = [f"site/{hosts[place]}" for place in (0, len(hosts) // 2, -1)]
+    by_size = database.rows("SELECT host, resources FROM site_profiles ORDER BY resources DESC, host")
+    chosen = [by_size[place] for place in (0, len(by_size) // 2, -1)]
+    print(
+        "The largest, median and smallest sites have", ", ".join(f"{row['resources']:,}" for row in chosen), "resources"
+    )
+    sites = [f"site/{row['host']}" for row in chosen]
     for page in (*sites, "sites?q=a", "pages", "resources?type=image", "query?sql=SELECT count(*) FROM links"):
-        began = time.perf_counter()
+        began, cpu = time.perf_counter(), time.process_time()
         status = client.get(f"/en/{page}").status_code
-        print(f"{time.perf_counter() - began:6.2f} s  {status}  {page}")
+        print(f"{time.perf_counter() - began:6.2f} s  {time.process_time() - cpu:6.2f} s of CPU  {status}  {page}")
 
 
 if __name__ == "__main__":

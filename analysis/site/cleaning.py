@@ -1,30 +1,31 @@
 """Apply `hide_contacts` to whole columns. Python is slow, so DuckDB first picks the texts that could change."""
 
+from functools import lru_cache
 from typing import Final
 
 import duckdb
 import pyarrow as pa
 
-from ..privacy import hide_contacts
+from ..privacy import SUSPECT, SUSPECT_ADDRESS, hide_contacts
 
-# Wider than what is hidden: any sign of an address, any scheme but a leading http, any seven digits close together.
-ADDRESS: Final = r"(?i)@|%(25)*40|[\[(]at[\])]"
-SCHEME: Final = r"(?i)\pL%(25)*3A|[^ps\PL]:|[^t]p:|[^p]s:|[^t]ps:"
-NUMBER: Final = r"(?i)(\p{Nd}([-.+()]|%[0-9a-f]{2})*){7}"
+# Pages repeat their contacts, so Python remembers the latest ones.
+REMEMBERED: Final = 20_000
 
 
 def define_cleaning(connection: duckdb.DuckDBPyConnection) -> None:
+    """Define `cleaned(text)`, and `suspect(text)` for whether it has to ask Python."""
+    hidden = lru_cache(REMEMBERED)(hide_contacts)
+
     def hide(texts: pa.Array) -> pa.Array:
-        return pa.array([hide_contacts(text) for text in texts.to_pylist()], pa.string())
+        return pa.array([hidden(text) for text in texts.to_pylist()], pa.string())
 
     connection.create_function("hide_contacts", hide, ["VARCHAR"], "VARCHAR", type="arrow")  # type: ignore[call-overload]
     connection.execute(
-        f"""CREATE MACRO cleaned(text) AS CASE
-            WHEN regexp_matches(text, '{ADDRESS}|{SCHEME}')
-                OR (contains(text, ':') AND regexp_matches(text, '{NUMBER}'))
-            THEN hide_contacts(text)
-            ELSE text
-        END"""
+        f"""CREATE MACRO suspect(text) AS CASE
+            WHEN contains(text, ':') THEN regexp_matches(text, '{SUSPECT}')
+            ELSE regexp_matches(text, '{SUSPECT_ADDRESS}')
+        END;
+        CREATE MACRO cleaned(text) AS CASE WHEN suspect(text) THEN hide_contacts(text) ELSE text END"""
     )
 
 

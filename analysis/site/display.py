@@ -26,6 +26,8 @@ def cell(language: Language, column: str, value: Any) -> str:
         return language.text("site.yes" if value else "site.no")
     if isinstance(value, list):
         return ", ".join(map(str, value))
+    if column == "tls_faults":
+        return ", ".join(language.texts.get(f"web.faults.labels.{code}", code) for code in value.split(";"))
     if column in LABELS:
         return language.texts.get(f"{LABELS[column]}.{value}", str(value))
     if isinstance(value, str) or column in PLAIN or not hasattr(value, "real"):
