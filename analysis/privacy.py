@@ -17,7 +17,7 @@ _ANNOUNCEMENT: Final = (
 _NATIONAL_PREFIX: Final = rf"(?:(?:00)?351{_GAP})?(?:2\d|9[1236]|30|70|80)"
 
 # Every repeat that can fail is bounded, so that time grows no faster than the text.
-_URL: Final = re.compile(r"\b[a-z][a-z0-9+.-]{0,30}:\S+", re.IGNORECASE)
+_URL: Final = re.compile(r"\b[a-z][a-z0-9+.-]{0,30}:\S*", re.IGNORECASE)
 _CONTACT_SCHEME: Final = re.compile(rf"\b({_SCHEME})\S+", re.IGNORECASE)
 # `logo@2x.png` names an image for dense screens.
 _EMAIL: Final = re.compile(

@@ -19,6 +19,7 @@ from netcensus.analysis.privacy import hide_contacts
         ("http://a.pt/+351%20210%20000%20000", "http://a.pt/[hidden]"),
         ("http://a.pt/ligue%20910-000-000", "http://a.pt/ligue%20[hidden]"),
         ("http://a.pt/00351910000000", "http://a.pt/[hidden]"),
+        ("tel910000000:", "tel[hidden]:"),
         ("Write to ana@a.pt today", "Write to [hidden] today"),
         (["mailto:ana@a.pt"], ["mailto:[hidden]"]),
     ],
