@@ -1,6 +1,7 @@
 """An open snapshot: its manifest, its metrics and SQL over its tables. The report and analysts both start here."""
 
 import glob
+import os
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
@@ -39,7 +40,7 @@ class Census:
                 "memory_limit": memory_limit,
                 "preserve_insertion_order": False,
                 # Each thread needs memory of its own: many would exhaust the limit on a large machine.
-                "threads": 4,
+                "threads": min(os.cpu_count() or 1, 4),
             },
         )
         self._database.execute("SET GLOBAL TimeZone = 'UTC'")

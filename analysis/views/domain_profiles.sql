@@ -4,7 +4,7 @@ SELECT *
 FROM (
     SELECT
         domain,
-        count(DISTINCT provider) AS providers,
+        nullif(count(DISTINCT provider), 0) AS providers,
         count(*) AS sites,
         sum(resources)::BIGINT AS resources,
         sum(pages)::BIGINT AS pages,
@@ -16,7 +16,14 @@ FROM (
     WHERE domain IS NOT NULL
     GROUP BY domain
 ) LEFT JOIN (
-    SELECT domain, count(*) FILTER (answered) / count(*) AS availability, quantile_disc(seconds, 0.5) AS access_seconds
+    SELECT domain, count(*) FILTER (answered) / count(*) AS availability
     FROM site_requests JOIN site_profiles USING (host)
     GROUP BY domain
+) USING (domain)
+LEFT JOIN (
+    -- The median, by a sort, which can spill to disk. A quantile would hold every value in memory.
+    SELECT domain, seconds AS access_seconds
+    FROM site_requests JOIN site_profiles USING (host)
+    WHERE seconds IS NOT NULL AND domain IS NOT NULL
+    QUALIFY row_number() OVER (PARTITION BY domain ORDER BY seconds) = (count(*) OVER (PARTITION BY domain) + 1) // 2
 ) USING (domain);

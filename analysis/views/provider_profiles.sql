@@ -17,7 +17,14 @@ FROM (
     WHERE provider IS NOT NULL
     GROUP BY provider
 ) LEFT JOIN (
-    SELECT provider, count(*) FILTER (answered) / count(*) AS availability, quantile_disc(seconds, 0.5) AS access_seconds
+    SELECT provider, count(*) FILTER (answered) / count(*) AS availability
     FROM site_requests JOIN site_profiles USING (host)
     GROUP BY provider
+) USING (provider)
+LEFT JOIN (
+    -- The median, by a sort, which can spill to disk. A quantile would hold every value in memory.
+    SELECT provider, seconds AS access_seconds
+    FROM site_requests JOIN site_profiles USING (host)
+    WHERE seconds IS NOT NULL AND provider IS NOT NULL
+    QUALIFY row_number() OVER (PARTITION BY provider ORDER BY seconds) = (count(*) OVER (PARTITION BY provider) + 1) // 2
 ) USING (provider);

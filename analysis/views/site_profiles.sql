@@ -29,14 +29,19 @@ WITH held AS (
         list_sort(list_distinct(string_split(string_agg(DISTINCT tls_fault, ';'), ';'))) AS tls_faults
     FROM found
     GROUP BY host
-), timed AS (
+), asked AS (
     SELECT
         host,
         count(*) AS requests,
-        count(*) FILTER (answered) / count(*) AS availability,
-        quantile_disc(seconds, 0.5) AS access_seconds
+        count(*) FILTER (answered) / count(*) AS availability
     FROM site_requests
     GROUP BY host
+), timed AS (
+    -- The median, by a sort, which can spill to disk. A quantile would hold every value in memory.
+    SELECT host, seconds AS access_seconds
+    FROM site_requests
+    WHERE seconds IS NOT NULL
+    QUALIFY row_number() OVER (PARTITION BY host ORDER BY seconds) = (count(*) OVER (PARTITION BY host) + 1) // 2
 )
 SELECT
     host, domain, provider, provider_name, kind, alias_of, title, description,
@@ -50,6 +55,7 @@ JOIN held USING (host)
 JOIN visited USING (host)
 JOIN served USING (host)
 JOIN site_kinds USING (host)
+LEFT JOIN asked USING (host)
 LEFT JOIN timed USING (host)
 LEFT JOIN site_providers USING (host)
 LEFT JOIN site_aliases USING (host)
