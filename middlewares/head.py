@@ -10,7 +10,8 @@ from functools import partial
 from typing import Final
 
 from netcensus.content.reading import probably_text, worth_reading
-from netcensus.crawl.measure import SUCCESSES, location_of
+from netcensus.crawl.earlier import ASKED_IF_CHANGED
+from netcensus.crawl.measure import NOT_MODIFIED, SUCCESSES, location_of
 from netcensus.crawl.policy import Decision, Policy, Send, Visit
 from netcensus.entry import ERRANDS, MEDIA
 from netcensus.fetch.exchange import Exchange, Headers
@@ -50,6 +51,8 @@ class Head(Policy):
                 visit.method = "HEAD"
 
     def review(self, visit: Visit, exchange: Exchange) -> Decision | None:
+        if exchange.status == NOT_MODIFIED and ASKED_IF_CHANGED in visit.marks:
+            return None
         memory = visit.host.memory
         if visit.method == "HEAD" and not head_decides(visit.url, exchange):
             visit.method = "GET"

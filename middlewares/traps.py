@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Final
 
 from netcensus.content.reading import Reading, probably_text
 from netcensus.crawl.host import Host
-from netcensus.crawl.measure import MOST_HOPS
+from netcensus.crawl.measure import MOST_HOPS, NOT_MODIFIED
 from netcensus.crawl.policy import Decision, Policy, Record, Settle, Visit
 from netcensus.entry import ERRANDS, MEDIA, SUSPECT, Entry
 from netcensus.fetch.exchange import Headers
@@ -63,7 +63,9 @@ class Traps(Policy):
         if entry.stratum in ERRANDS or not visit.exchange:
             return
         ledger, suspect = _ledger(visit.host), self._is_suspect(entry)
-        if reading and (reading.is_page or reading.links):
+        if record.row["outcome"] == "ok" and record.row["status"] == NOT_MODIFIED:
+            self._carried(ledger, record, suspect=suspect)
+        elif reading and (reading.is_page or reading.links):
             page = Page(entry.url, reading.shingles, visit.exchange.body if reading.is_page else b"")
             self._page(visit, record, page, suspect=suspect)
         elif reading and _is_new_document(ledger, record):
@@ -116,6 +118,14 @@ class Traps(Policy):
                 ledger.charge(shape, _SLIGHT_COST if slight else 1)
                 record.row["barren_in"] = entry.host + shape
         self._compare_with_domain(visit, record, page, suspect=suspect)
+
+    def _carried(self, ledger: Ledger, record: Record, *, suspect: bool) -> None:
+        """An unchanged page counts as it did before. A barren one costs nothing, for its traps are known."""
+        ledger.pages += bool(record.links)
+        if not record.row.get("barren_in"):
+            ledger.add_original(record.entry.url)
+            if record.links:
+                ledger.credit(shape_of(record.entry.url), unexpected=suspect)
 
     def _compare_with_domain(self, visit: Visit, record: Record, page: Page, *, suspect: bool) -> None:
         """Every page is new to a new host, so links between subdomains are judged by what the domain has shown."""

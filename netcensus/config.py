@@ -16,7 +16,7 @@ from netcensus.scope import Scope
 PRODUCT_TOKEN: Final = "NetCensus"
 
 # A census with other values of these would be another census.
-DEFINING: Final = ("CENSUS_SCOPE", "CENSUS_BODIES")
+DEFINING: Final = ("CENSUS_SCOPE", "CENSUS_BODIES", "CENSUS_ARCHIVE")
 # These belong to one machine, or may hold a password, so no census keeps them.
 LOCAL: Final = ("MONGO_URL", "REDIS_URL", "CENSUS_SHARD")
 # In a cluster each machine has its own. Those that the census began with serve a machine that gives none.
@@ -43,6 +43,7 @@ class Config(BaseModel):
     note: str | None = None
     scope: Listed = "pt"
     bodies: Literal["text", "all"] = "text"
+    archive: float = Field(0.05, ge=0, le=1, allow_inf_nan=False)
     delay: Seconds = 2
     ip_delay: Seconds = 0.25
     retry_delay: Seconds = 60
@@ -127,6 +128,11 @@ class Config(BaseModel):
 
 
 NAMES: Final = tuple(field.alias or name for name, field in Config.model_fields.items())
+
+
+def kept_settings(facts: Mapping[str, Any]) -> dict[str, Any]:
+    """What a census last ran with. One that began before there was an archive has none."""
+    return {"CENSUS_ARCHIVE": 0, **facts["settings"]} if "settings" in facts else {}
 
 
 def read_config(settings: Mapping[str, Any]) -> Config:

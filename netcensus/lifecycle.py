@@ -5,11 +5,15 @@ from collections.abc import Collection, Mapping
 from typing import Any, Final
 
 from netcensus import presence
+from netcensus.archive import files, index
+from netcensus.progress import say, totals
 from netcensus.workspace import Census
 
 CLOSED: Final = "closed"  # The `reason` of rows that were pending when the census was closed.
 OVER_HOST_LIMIT: Final = "max_per_host"
 _WORKERS_LEAVE_WITHIN: Final = 15.0
+_FIRST_LINE_AFTER: Final = 2.0
+_LINE_EVERY: Final = 10.0
 
 
 def has_pending(census: Census) -> bool:
@@ -20,8 +24,14 @@ def refill(census: Census, *, always: bool = False) -> None:
     """Queue the store's pending rows, if the frontier was lost or has missed a change to the store."""
     generation = census.store.facts().get("generation", 0)
     if always or census.frontier.generation() != generation:
+        queued, say_at = 0, time.monotonic() + _FIRST_LINE_AFTER
         for entries in census.store.pending():
             census.frontier.add(entries, again=True)
+            queued += len(entries)
+            if time.monotonic() >= say_at:
+                pending = max(queued, totals(census.store.counts())["pending"])  # The counts leave errands out.
+                say(f"Rebuilding the frontier: {queued:,} of {pending:,} pending URLs queued")
+                say_at = time.monotonic() + _LINE_EVERY
         census.frontier.set_generation(generation)
 
 
@@ -51,6 +61,7 @@ def close(census: Census, reason: str) -> int:
     deadline = time.monotonic() + _WORKERS_LEAVE_WITHIN
     while time.monotonic() < deadline and live_workers(census):
         time.sleep(0.2)
+    files.mend(index.folder_of(census.workspace.path, census.name))
     count = census.store.settle_pending("limit", CLOSED)
     finish(census)
     census.frontier.clear()

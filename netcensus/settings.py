@@ -20,6 +20,7 @@ CRAWL_POLICIES_BASE = {
     "netcensus.middlewares.opt_outs.OptedOut": 10,
     "netcensus.middlewares.outages.Outages": 150,
     "netcensus.middlewares.politeness.Politeness": 200,
+    "netcensus.middlewares.revisits.Recall": 240,
     "netcensus.middlewares.traps.Traps": 250,
     "netcensus.middlewares.soft_404.Soft404": 260,
     "netcensus.middlewares.addresses.Addresses": 300,
@@ -30,6 +31,7 @@ CRAWL_POLICIES_BASE = {
     "netcensus.middlewares.cookies.Cookies": 800,
     "netcensus.middlewares.head.Head": 900,
     "netcensus.middlewares.traps.FileSamples": 950,
+    "netcensus.middlewares.revisits.Conditions": 970,
     "netcensus.middlewares.retries.Retries": 1000,
     "netcensus.middlewares.servers.Servers": 1100,
 }
@@ -39,7 +41,7 @@ CRAWL_POLICIES: dict[str, int | None] = {}
 DOWNLOADER_MIDDLEWARES_BASE: dict[str, int] = {}
 SPIDER_MIDDLEWARES_BASE: dict[str, int] = {}
 # In the base list, so that setting ITEM_PIPELINES adds to it.
-ITEM_PIPELINES_BASE = {"netcensus.pipelines.records.Records": 100}
+ITEM_PIPELINES_BASE = {"netcensus.pipelines.archive.Archive": 0, "netcensus.pipelines.records.Records": 100}
 # Neither the telnet console nor remote control: a crawl listens on no port.
 EXTENSIONS_BASE = {
     "scrapy.extensions.closespider.CloseSpider": 0,

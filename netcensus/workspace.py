@@ -12,7 +12,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Final, Self
 
-from netcensus.config import DEFINING, LOCAL, PER_MACHINE, Config, read_config
+from netcensus.config import DEFINING, LOCAL, PER_MACHINE, Config, kept_settings, read_config
 from netcensus.errors import UsageError
 from netcensus.frontier.base import Frontier
 from netcensus.frontier.sqlite import SqliteFrontier
@@ -207,7 +207,7 @@ class Census:
     def settings(self) -> dict[str, Any]:
         """From weakest to strongest: what it last ran with, the settings file, earlier options, today's options."""
         facts = self.store.facts()
-        kept = facts.get("settings", {})
+        kept = kept_settings(facts)
         defining = {name: kept[name] for name in DEFINING if name in kept}
         options = facts.get("options", {})
         if self.workspace.is_shared:

@@ -4,6 +4,6 @@ from netcensus.crawl.spider import FrontierSpider
 
 
 class CensusSpider(FrontierSpider):
-    """scrapy crawl census [-a seeds=FILE] [-a workspace=DIR] [-a census=NAME] [-s NAME=VALUE]..."""
+    """scrapy crawl census [-a seeds=FILE] [-a workspace=DIR] [-a census=NAME] [-a since=CENSUS] [-s NAME=VALUE]..."""
 
     name = "census"

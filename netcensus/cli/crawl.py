@@ -13,6 +13,7 @@ from netcensus.workspace import DEFAULT_WORKSPACE
 def crawl(
     seeds: Annotated[Path | None, typer.Option(metavar="FILE", help="URLs or names to start from.")] = None,
     workers: Annotated[int, typer.Option(min=1, max=256, metavar="N", help="Processes on this machine.")] = 1,
+    since: Annotated[str | None, typer.Option(metavar="CENSUS", help="An earlier census to start from.")] = None,
     workspace: WorkspaceOption = DEFAULT_WORKSPACE,
     census: CensusOption = None,
     settings: SettingsOption = None,
@@ -21,7 +22,7 @@ def crawl(
     opened = open_workspace(workspace, settings)
     from netcensus.crawl import process
 
-    raise typer.Exit(process.crawl(opened, census, seeds, process.project_settings(), "census", workers))
+    raise typer.Exit(process.crawl(opened, census, seeds, process.project_settings(), "census", workers, since))
 
 
 def close(

@@ -10,7 +10,7 @@ from netcensus.crawl import process
 from netcensus.errors import UsageError, exit_status
 from netcensus.workspace import DEFAULT_WORKSPACE, Workspace, parse_settings
 
-_ARGUMENTS = ("seeds", "workspace", "census")
+_ARGUMENTS = ("seeds", "workspace", "census", "since")
 
 
 class Command(BaseRunSpiderCommand):
@@ -18,7 +18,7 @@ class Command(BaseRunSpiderCommand):
     requires_crawler_process = False  # It is made once the census's own settings are known.
 
     def syntax(self) -> str:
-        return "census [-a seeds=FILE] [-a workspace=DIR] [-a census=NAME] [-s NAME=VALUE]"
+        return "census [-a seeds=FILE] [-a workspace=DIR] [-a census=NAME] [-a since=CENSUS] [-s NAME=VALUE]"
 
     def short_desc(self) -> str:
         return "Take a census, or resume one"
@@ -35,4 +35,4 @@ class Command(BaseRunSpiderCommand):
             raise UsageError(f"There is no argument -a {unknown[0]}. Choose from: {', '.join(_ARGUMENTS)}.")
         workspace = Workspace(Path(given.get("workspace", DEFAULT_WORKSPACE)), parse_settings(opts.set))
         seeds = Path(given["seeds"]) if "seeds" in given else None
-        return process.crawl(workspace, given.get("census"), seeds, self.settings, args[0])
+        return process.crawl(workspace, given.get("census"), seeds, self.settings, args[0], since=given.get("since"))

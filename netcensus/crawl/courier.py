@@ -10,9 +10,11 @@ from dataclasses import dataclass, field, replace
 from typing import Any, Final
 
 from netcensus import lifecycle, presence
+from netcensus.archive.writer import Writer
 from netcensus.crawl import bare_seeds
 from netcensus.crawl.host import FIRST_WINDOW, MEMORY_NOTE
 from netcensus.crawl.journal import Page
+from netcensus.crawl.since import INHERITING
 from netcensus.crawl.sole_frontier import SoleFrontier, drop_if_stale
 from netcensus.entry import PROVISIONAL
 from netcensus.errors import StorageError
@@ -63,6 +65,7 @@ class Courier:
         self._store, self._frontier = census.store, census.frontier
         self._presence: presence.Presence | None = None
         self._worker = ""
+        self._archive = Writer(census)
 
     def join(self, about: dict[str, Any]) -> None:
         """Start under a new id, holding nothing."""
@@ -74,6 +77,7 @@ class Courier:
         self._frontier.join(self._worker, self._lease, about)
 
     def leave(self) -> None:
+        self._archive.close()
         if self._presence:
             self._frontier.evict(self._worker)
             self._presence.close()
@@ -135,6 +139,9 @@ class Courier:
 
     def _store_page(self, page: Page) -> None:
         frontier, batch = self._frontier, page.batch
+        if page.captures:
+            batch.notes.update(self._archive.write(page.captures))
+            page.captures = []
         if batch.discovered:
             batch = replace(batch, discovered=frontier.unseen(batch.discovered))
         if page.unanswered:
@@ -169,6 +176,8 @@ class Courier:
 
     def _awaits_seeds(self) -> bool:
         facts, now = self._store.facts(), time.monotonic()
+        if "loading_at" not in facts and INHERITING in facts:
+            facts |= {"loading_at": facts[INHERITING]["at"], "loading_by": facts[INHERITING]["by"]}
         if "loading_at" not in facts:
             return False
         if facts["loading_at"] != self._seeds_moved[0]:

@@ -5,12 +5,14 @@ from dataclasses import dataclass, field
 from typing import Final
 
 from netcensus import links
+from netcensus.archive.writer import Capture
 from netcensus.crawl.policy import Record
 from netcensus.entry import BARE, SURFACE, SUSPECT, Entry
-from netcensus.store.base import Batch
+from netcensus.store.base import NOFOLLOW, Batch
 from netcensus.tables import Row
 
 _RECENT_URLS: Final = 40_000
+_BYTES_A_ROW: Final = 32_000  # So many of a captured body weigh as much as a row.
 
 
 @dataclass
@@ -22,12 +24,15 @@ class Page:
     deferred: list[tuple[Entry, float]] = field(default_factory=list)  # With the monotonic time it is due.
     unanswered: list[tuple[Entry, Row]] = field(default_factory=list)  # Bare seeds that HTTPS did not answer.
     reopened: list[Entry] = field(default_factory=list)
+    captures: list[Capture] = field(default_factory=list)  # For the archive, which is written before the store.
+    captured_bytes: int = 0
 
     @property
     def weight(self) -> int:
         """Roughly the work of storing it, in rows."""
         batch = self.batch
-        return len(self.done) + len(self.deferred) + (len(batch.discovered) + len(batch.unfollowed)) // 50
+        found = (len(batch.discovered) + len(batch.unfollowed)) // 50
+        return len(self.done) + len(self.deferred) + found + self.captured_bytes // _BYTES_A_ROW
 
 
 class RecentUrls:
@@ -74,7 +79,12 @@ class Journal:
                 self.discover(entry)
         else:
             self.page.batch.unfollowed += record.found
+            self.note(NOFOLLOW, record.entry.url, b"1")
         self.settle(record.entry, record.row | {"links": links.pack(record.links)})
+
+    def capture(self, capture: Capture) -> None:
+        self.page.captures.append(capture)
+        self.page.captured_bytes += len(capture.exchange.body)
 
     def settle(self, entry: Entry, row: Row) -> None:
         row["settled_at"] = time.time()

@@ -6,35 +6,44 @@ from pathlib import Path
 from typing import Any, Final
 
 from netcensus import __version__, lifecycle
-from netcensus.config import AGREED, DEFINING, LOCAL, NAMES, PER_MACHINE, Config, read_config
-from netcensus.crawl.seeding import Say, SeedFile, holds_new_seeds
+from netcensus.config import AGREED, DEFINING, LOCAL, NAMES, PER_MACHINE, Config, kept_settings, read_config
+from netcensus.crawl import since as succession
+from netcensus.crawl.seeding import Say, SeedFile, holds_new_seeds, is_unchanged
 from netcensus.crawl.sole_frontier import SoleFrontier, drop_if_stale
 from netcensus.errors import UsageError
+from netcensus.store.base import NOTES_NOFOLLOW
 from netcensus.workspace import Census, Workspace
 
 DEFAULT_SEEDS: Final = "seeds.csv"
 _NO_CONTACT: Final = "a contact for webmasters (-s CENSUS_CONTACT=https://example.org/robot, or an e-mail address)"
 
 
-def prepare(workspace: Workspace, name: str | None, seeds: Path | None, say: Say) -> Census | None:
+def prepare(
+    workspace: Workspace, name: str | None, seeds: Path | None, say: Say, since: str | None = None
+) -> Census | None:
     """The census to crawl, with its frontier ready. None if it is finished."""
     census = workspace.find(name) if name is not None else _latest(workspace)
     facts = census.store.facts() if census else {}
     default_seeds = workspace.path / DEFAULT_SEEDS
+    if since is not None and name is None and "finished_at" in facts and facts.get(succession.SINCE) != since:
+        census, facts = None, {}
     if census and "finished_at" in facts and not (name or seeds) and holds_new_seeds(default_seeds, census):
         census, facts = None, {}
+    earlier = succession.choose(workspace, since, facts) if since is not None else None
     loading_elsewhere = workspace.is_shared and facts.get("loading_by", workspace.place) != workspace.place
-    has_seeds = "seeds" in facts or loading_elsewhere
+    has_seeds = "seeds" in facts or succession.SINCE in facts or loading_elsewhere
     if seeds is None and "loading_seeds" in facts and not loading_elsewhere:
         seeds = Path(facts["loading_seeds"])
     if seeds is None and not has_seeds and default_seeds.exists():
         seeds = default_seeds
 
-    config = census.config() if census else workspace.config
-    _check_complete(config, has_seeds=seeds is not None or has_seeds, default_seeds=default_seeds)
+    config = census.config() if census else succession.config_after(earlier) if earlier else workspace.config
+    _check_complete(config, has_seeds=bool(seeds or has_seeds or earlier), default_seeds=default_seeds)
     _check_same_census(config, facts)
-    file = SeedFile(seeds, config, say) if seeds else None
-    if file and file.is_loaded(facts):
+    file = SeedFile(seeds, config, say) if seeds and not is_unchanged(seeds, facts) else None
+    if census and file and file.is_loaded(facts):
+        if "finished_at" not in facts:
+            file.note_checksum(census)
         file = None
     if file and "finished_at" in facts:
         raise UsageError(f"The census {facts['name']} is finished. For new seeds, give a new name with --census.")
@@ -43,7 +52,8 @@ def prepare(workspace: Workspace, name: str | None, seeds: Path | None, say: Say
     name = name or (census.name if census else _new_name(workspace))
     SoleFrontier(workspace).check()
     if census is None:
-        first_facts = {"settings": config.remembered(), "version": __version__}
+        first_facts = {"settings": config.remembered(), "version": __version__, NOTES_NOFOLLOW: True}
+        first_facts |= succession.first_facts(earlier, has_seeds=file is not None) if earlier else {}
         census = workspace.create(name, first_facts | (file.loading(workspace) if file else {}))
         _check_same_census(config, census.store.facts())
     _check_same_limits(census, config)
@@ -57,11 +67,13 @@ def prepare(workspace: Workspace, name: str | None, seeds: Path | None, say: Say
     say(f"Census {census.name}, scope {config.scope}, {workspace.description}")
     if config.shard:
         say(f"Taking share {config.shard[0] + 1} of {config.shard[1]}. The census ends when every share is crawled.")
+    lifecycle.refill(census)
     if file:
         file.load(census)
     elif loading_elsewhere:
         say(f"Seeds are being loaded in {facts['loading_by']!r}")
-    lifecycle.refill(census)
+    if file or not loading_elsewhere:
+        succession.inherit(census, config, say)
     return census
 
 
@@ -86,7 +98,7 @@ def _check_complete(config: Config, *, has_seeds: bool, default_seeds: Path) -> 
 
 
 def _check_same_census(config: Config, facts: dict[str, Any]) -> None:
-    kept, wanted = facts.get("settings", {}), config.remembered()
+    kept, wanted = kept_settings(facts), config.remembered()
     for setting in DEFINING:
         if setting in kept and kept[setting] != wanted[setting]:
             raise UsageError(

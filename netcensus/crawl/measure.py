@@ -14,6 +14,7 @@ from netcensus.urls import host_of, is_web
 
 SUCCESSES: Final = frozenset({200, 203})
 REDIRECTS: Final = frozenset({301, 302, 303, 307, 308})
+NOT_MODIFIED: Final = 304
 MOST_HOPS: Final = 20  # As in browsers.
 _DEEPEST_SITEMAP: Final = 4
 

@@ -43,12 +43,18 @@ def project_settings() -> Settings:
 
 
 def crawl(
-    workspace: Workspace, name: str | None, seeds: Path | None, settings: Settings, spider: str, workers: int = 1
+    workspace: Workspace,
+    name: str | None,
+    seeds: Path | None,
+    settings: Settings,
+    spider: str,
+    workers: int = 1,
+    since: str | None = None,
 ) -> int:
     """Return the exit status, which is 0 only for a finished census."""
     with workspace:
         _check_scrapy_settings(settings, workspace)
-        if not (census := launch.prepare(workspace, name, seeds, say)):
+        if not (census := launch.prepare(workspace, name, seeds, say, since)):
             return 0
         name = census.name
 

@@ -44,6 +44,7 @@ class Worker:
         self.traffic = Traffic(config, self.journal)
         self.rounds = Rounds(self)
         self.jobs: set[asyncio.Task[None]] = set()
+        self.visits: dict[Record, Visit] = {}  # Of the records that are in the pipelines.
         self._in_pipelines: dict[Record, float] = {}
         self._timer: asyncio.TimerHandle | None = None
         self._timer_at = 0.0
@@ -85,11 +86,12 @@ class Worker:
         except Exception:
             self.decide(visit, _unreadable(visit))
             return None
-        self._in_pipelines[record] = time.monotonic()
+        self._in_pipelines[record], self.visits[record] = time.monotonic(), visit
         self._free(host)
         return record
 
     def keep(self, record: Record) -> None:
+        self.visits.pop(record, None)
         if self._in_pipelines.pop(record, None) is not None:
             self.journal.record(record)
 

@@ -21,6 +21,9 @@ FORMAT_VERSION: Final = 1
 NOFOLLOW: Final = "nofollow"  # By any discovery.
 BARREN: Final = "barren"  # By one that is not SUSPECT.
 
+# A page whose links are not followed has a note of the kind NOFOLLOW, in a census that has this fact.
+NOTES_NOFOLLOW: Final = "notes_nofollow"
+
 # The source of a host that no seed named.
 LINK: Final = "link"
 

@@ -1,0 +1,110 @@
+"""With `--since`, ask only for what has changed. A 304 carries the earlier row and links over.
+
+A carried page has no text to judge, so it vouches for nothing: its links are suspect, and each of their targets
+keeps the standing that it had in the earlier census, until a page that was downloaded speaks for it.
+"""
+
+import itertools
+from typing import TYPE_CHECKING, Final
+
+from netcensus import links
+from netcensus.archive.sample import is_chosen, is_kept_kind, is_page
+from netcensus.content.reading import Reading, read, worth_reading
+from netcensus.crawl.earlier import ASKED_IF_CHANGED, Earlier, Past
+from netcensus.crawl.measure import NOT_MODIFIED
+from netcensus.crawl.policy import Await, Decision, Defer, Policy, Record, Settle, Visit
+from netcensus.crawl.since import earlier_of
+from netcensus.entry import MAX_DEPTH, SURFACE, SUSPECT, Entry
+from netcensus.fetch.exchange import MAX_BODY
+from netcensus.store.base import BARREN
+from netcensus.tables import RESOURCES, Row
+from netcensus.traps.overruling import ALLOWED
+from netcensus.traps.shapes import WHOLE_HOST
+
+if TYPE_CHECKING:
+    from netcensus.crawl.worker import Worker
+
+_PAST: Final = "past"
+_AHEAD: Final = 24  # Entries of a host that are looked up with the one at hand.
+_OF_THE_VISIT: Final = frozenset(
+    {*Entry._fields, "outcome", "reason", "status", "method", "tls_fault", "discovered_at", "settled_at"}
+)
+_CARRIED: Final = tuple(column.name for column in RESOURCES if column.name not in _OF_THE_VISIT)
+
+
+class Recall(Policy):
+    """Brings each visit its past, before traps are judged, and completes the record of a 304."""
+
+    def __init__(self, worker: "Worker") -> None:
+        super().__init__(worker)
+        earlier = earlier_of(worker.census)
+        self._earlier = Earlier(worker, earlier) if earlier else None
+
+    def admit(self, visit: Visit) -> Decision | None:
+        entry, host = visit.entry, visit.host
+        if not (earlier := self._earlier) or entry.stratum != SURFACE:
+            return None
+        if entry.url not in host.scratch.get(_PAST, ()):
+            ahead = [each for each in itertools.islice(host.waiting, _AHEAD) if each.stratum == SURFACE]
+
+            async def look_up() -> None:
+                host.scratch[_PAST] = await earlier.look_up([entry, *ahead])
+
+            return Defer(0) if self.worker.stop_reason else Await(look_up)
+        past = visit.marks[_PAST] = host.scratch[_PAST][entry.url]
+        if not (past and entry.flags & SUSPECT) or self.worker.journal.recent.vouched(entry.url):
+            return None
+        if past.row.get("reason") == BARREN:
+            if {past.row["trap"], entry.host + WHOLE_HOST}.isdisjoint(self.worker.facts.get(ALLOWED, ())):
+                return Settle({"outcome": "trap", "reason": BARREN, "trap": past.row["trap"]})
+        elif not past.row["flags"] & SUSPECT:
+            visit.entry = entry._replace(flags=entry.flags & ~SUSPECT)
+        return None
+
+    def inspect(self, visit: Visit, record: Record, reading: Reading | None) -> None:
+        past: Past | None = visit.marks.get(ASKED_IF_CHANGED)
+        if not (past and visit.exchange and visit.exchange.status == NOT_MODIFIED):
+            return
+        row, now = record.row, read(visit.url, visit.exchange)
+        row.update({name: past.row.get(name) for name in _CARRIED}, outcome="ok")
+        if self.config.bodies == "text" and not _has_links(past.row):
+            row["digest"] = None  # As for the files that changed, which are not downloaded.
+        record.links, record.follow = links.unpack(past.row.get("links")), not (past.nofollow or now.nofollow)
+        depth, worker = min(visit.entry.depth + 1, MAX_DEPTH), self.worker
+        record.found = [
+            Entry(target, host, depth, SUSPECT if record.follow else 0)
+            for target, _ in record.links
+            if not worker.journal.recent.vouched(target) and (host := worker.measurer.in_scope(target))
+        ]
+
+
+class Conditions(Policy):
+    """Makes a request conditional, if a 304 would leave nothing missing."""
+
+    def admit(self, visit: Visit) -> None:
+        past: Past | None = visit.marks.get(_PAST)
+        if not past or not self._is_enough(visit.entry, past):
+            return
+        row, conditions = past.row, {}
+        if "etag" in row:
+            conditions["If-None-Match"] = row["etag"]
+        if row.get("date_class") == "valid":  # A date in the future would hide every change until then.
+            conditions["If-Modified-Since"] = row["last_modified_header"]
+        if conditions:
+            visit.headers |= conditions
+            visit.marks[ASKED_IF_CHANGED] = past
+
+    def _is_enough(self, entry: Entry, past: Past) -> bool:
+        row, config = past.row, self.config
+        if row["outcome"] != "ok":
+            return False
+        if _has_links(row) and not is_page(row) and row.get("mime") not in (None, "text/css"):
+            return False  # A sitemap. Those that it names are no links, and so were not stored.
+        needs_body = config.bodies == "all" or _has_links(row)
+        if needs_body and "digest" not in row and row.get("size", 0) <= MAX_BODY:
+            return False
+        return past.archived is not None or not (is_chosen(entry, config.archive) and is_kept_kind(row, config.bodies))
+
+
+def _has_links(row: Row) -> bool:
+    return worth_reading(row["url"], {"content-type": [row["mime"]]} if "mime" in row else {})

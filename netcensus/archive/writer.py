@@ -1,0 +1,69 @@
+"""One worker's part of the archive. Calls block, and are made just before the rows that they belong to are stored."""
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Final, NamedTuple
+
+from netcensus.archive import files, index
+from netcensus.archive.index import Archived, Original, Place
+from netcensus.archive.sample import in_sample
+from netcensus.fetch.exchange import Exchange
+
+if TYPE_CHECKING:
+    from netcensus.workspace import Census
+
+FILE_SIZE: Final = 250_000_000  # A file is closed once it has passed this.
+
+
+class Capture(NamedTuple):
+    url: str
+    exchange: Exchange
+    is_page: bool
+    charset: str | None
+    earlier: Archived | None = None  # What a 304 refers to.
+
+
+class Writer:
+    def __init__(self, census: "Census", file_size: int = FILE_SIZE) -> None:
+        self._census, self._file_size = census, file_size
+        self._share: float = census.store.facts().get("settings", {}).get("CENSUS_ARCHIVE", 0)
+        self._folder = index.folder_of(census.workspace.path, census.name)
+        self._file: files.OpenFile | None = None
+
+    def write(self, captures: Sequence[Capture]) -> dict[tuple[str, str], bytes]:
+        """Make the captures durable, and return the notes that index them."""
+        from netcensus.archive import records  # A crawl without an archive needs no warcio.
+
+        digests = [
+            each.earlier.body.digest if each.earlier else records.digest_of(each.exchange.body) for each in captures
+        ]
+        known, notes = index.originals(self._census.store, set(digests)), {}
+        try:
+            file = self._file = self._file or files.OpenFile(self._folder)
+            if not file.size:
+                file.add(records.info(file.path.name, self._census.name, self._share), type="warcinfo")
+            for (url, exchange, is_page, charset, earlier), digest in zip(captures, digests, strict=True):
+                place, date = Place(self._census.name, file.path.name, file.size), records.date_of(exchange)
+                if original := (earlier.body if earlier else known.get(digest)):
+                    kind, record = "revisit", records.revisit(url, exchange, original)
+                else:
+                    kind, record = "response", records.response(url, exchange, digest)
+                    original = Original(place, url, date, digest)
+                if digest not in known:
+                    known[digest], notes[index.BODY_NOTE, digest] = original, index.pack(original)
+                notes[index.URL_NOTE, url] = index.pack(Archived(place, earlier.head if earlier else place, original))
+                about = {"page": is_page, "charset": charset, "in_sample": in_sample(url, self._share)}
+                file.add(record, type=kind, url=url, date=date, status=exchange.status, digest=digest, **about)
+            file.commit()
+        except BaseException:
+            self.close()
+            raise
+        if file.size >= self._file_size:
+            self.close()
+        return notes
+
+    def close(self) -> None:
+        """Also mends the files of workers that have died. A later `write` begins a new file."""
+        file, self._file = self._file, None
+        if file:
+            file.close()
+        files.mend(self._folder)

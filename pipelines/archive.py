@@ -1,0 +1,43 @@
+"""Send the sampled responses to the census's archive."""
+
+from typing import Any, Self
+
+from scrapy.crawler import Crawler
+
+from netcensus.archive.sample import is_chosen, is_kept_kind, is_page
+from netcensus.archive.writer import Capture
+from netcensus.crawl.earlier import ASKED_IF_CHANGED
+from netcensus.crawl.measure import NOT_MODIFIED
+from netcensus.crawl.policy import Record
+from netcensus.crawl.spider import FrontierSpider
+from netcensus.crawl.worker import Worker
+
+
+class Archive:
+    """Captures join the journal before their records, so no row is stored before its body is on the disk."""
+
+    def __init__(self, worker: Worker) -> None:
+        self._worker, self._share, self._bodies = worker, worker.config.archive, worker.config.bodies
+
+    @classmethod
+    def from_crawler(cls, crawler: Crawler) -> Self:
+        assert isinstance(crawler.spider, FrontierSpider)
+        return cls(crawler.spider.worker)
+
+    async def process_item(self, item: Any) -> Any:
+        if isinstance(item, Record) and is_chosen(item.entry, self._share) and is_kept_kind(item.row, self._bodies):
+            self._capture(item)
+        return item
+
+    def _capture(self, record: Record) -> None:
+        visit, row = self._worker.visits.get(record), record.row
+        if not (visit and visit.exchange):
+            return
+        earlier = None
+        if visit.exchange.status == NOT_MODIFIED:
+            past = visit.marks.get(ASKED_IF_CHANGED)
+            if not (earlier := past and past.archived):
+                return
+        self._worker.journal.capture(
+            Capture(record.entry.url, visit.exchange, is_page(row), row.get("charset"), earlier)
+        )
