@@ -1,7 +1,7 @@
 """Render the templates for one census in one language. It writes no files, so a server can use it as well."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
 from pathlib import PurePosixPath
@@ -13,7 +13,7 @@ from markupsafe import Markup
 
 from netcensus.tables import Row
 
-from . import charts, plots
+from . import charts, plots, series
 from .beside_2001 import Beside2001
 from .census import Census
 from .downloads import csv_bytes
@@ -47,6 +47,7 @@ class Pages:
         root: str = "",
         *,
         known_hosts: int | None = None,
+        earlier: Sequence[series.Point] = (),
         progress: Callable[[str], None] | None = None,
     ) -> None:
         self._progress = progress
@@ -71,6 +72,8 @@ class Pages:
             make_figure=partial(make_figure, language),
             geometry=charts,
             plots=plots,
+            series=series,
+            earlier=list(earlier),
             facts=self._facts,
             table=self._keep_table,
             web_servers=web_servers,

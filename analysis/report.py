@@ -1,6 +1,6 @@
 """Write the static report of a snapshot: one page, summary.json, and each figure's table and query."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from netcensus.errors import UsageError
@@ -10,6 +10,7 @@ from .census import Census
 from .downloads import csv_bytes
 from .language import Language
 from .pages import Pages
+from .series import Point
 from .summary import summary_json
 
 
@@ -19,16 +20,17 @@ def write_report(
     lang: str = "en",
     *,
     known_hosts: int | None = None,
+    earlier: Sequence[Point] = (),
     progress: Callable[[str], None] | None = None,
 ) -> Path:
     """Return the path of `index.html`. `known_hosts` replaces the seed generator's count of all hosts."""
     language = Language(lang)
     # Before the queries, so that a bad folder is refused at once and not after minutes of work.
-    _write(out, {})
+    write_files(out, {})
     with Census(snapshot) as census:
-        pages = Pages(census, language, known_hosts=known_hosts, progress=progress)
+        pages = Pages(census, language, known_hosts=known_hosts, earlier=earlier, progress=progress)
         contents = report_files(census, pages)
-    _write(out, contents)
+    write_files(out, contents)
     return out / "index.html"
 
 
@@ -42,7 +44,7 @@ def report_files(census: Census, pages: Pages) -> dict[str, bytes]:
     return contents | {"index.html": page.encode()}
 
 
-def _write(out: Path, contents: dict[str, bytes]) -> None:
+def write_files(out: Path, contents: dict[str, bytes]) -> None:
     try:
         for folder in ("data", "queries"):
             (out / folder).mkdir(parents=True, exist_ok=True)

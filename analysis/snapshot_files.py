@@ -24,7 +24,7 @@ def read_manifest(folder: Path) -> dict[str, Any]:
         raise UsageError(f"Cannot read {file}: {error}. {_REMEDY}") from None
 
 
-def create_views(database: duckdb.DuckDBPyConnection, folder: Path) -> None:
+def create_views(database: duckdb.DuckDBPyConnection, folder: Path, prefix: str = "") -> None:
     """A missing column is null, and a missing extra table is empty."""
     for table in (*TABLES, *EXTRA_TABLES):
         # Resolved now, so that a newer snapshot does not change the rows between two queries.
@@ -37,8 +37,8 @@ def create_views(database: duckdb.DuckDBPyConnection, folder: Path) -> None:
                 missing = [null for name, null in nulls.items() if name not in rows.columns]
             except duckdb.Error as error:
                 raise UsageError(f"{file} is not a whole Parquet file. {_REMEDY}") from error
-            (rows.project(", ".join(["*", *missing])) if missing else rows).create_view(table)
+            (rows.project(", ".join(["*", *missing])) if missing else rows).create_view(prefix + table)
         elif table in EXTRA_TABLES:
-            database.execute(f"CREATE VIEW {table} AS SELECT {', '.join(nulls.values())} WHERE false")
+            database.execute(f"CREATE VIEW {prefix}{table} AS SELECT {', '.join(nulls.values())} WHERE false")
         else:
             raise UsageError(f"{folder} has no {table}.parquet. {_REMEDY}")

@@ -8,6 +8,7 @@ import fcntl
 import hashlib
 import json
 import time
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Final
 
@@ -23,6 +24,7 @@ from ..census import Census
 from ..language import LOCALES, Language
 from ..pages import Pages
 from ..report import report_files
+from ..series import Point
 from .cleaning import cleaned_column, define_cleaning
 
 ANALYSIS: Final = Path(__file__).parent.parent
@@ -40,11 +42,11 @@ VIEWS: Final = {
 }
 
 
-def prepare(snapshot: Path) -> Path:
+def prepare(snapshot: Path, earlier: Sequence[Point] = ()) -> Path:
     """The path of the file, in the folder `site` beside the snapshot's. An interrupted one is carried on."""
     snapshot = snapshot.resolve()
     folder = (snapshot.parent if snapshot.name.startswith(".version-") else snapshot).parent / "site"
-    path = folder / f"site-{_key(snapshot)}.duckdb"
+    path = folder / f"site-{_key(snapshot, earlier)}.duckdb"
     if path.exists():
         return path
     with writing_to(folder), (folder / ".lock").open("w") as lock:
@@ -56,7 +58,7 @@ def prepare(snapshot: Path) -> Path:
             draft = path.with_suffix(".draft")
             try:
                 with _Source(snapshot) as source:
-                    source.copy_to(draft)
+                    source.copy_to(draft, earlier)
             except duckdb.IOException as error:
                 cause = str(error).splitlines()[0]
                 raise StorageError(f"Cannot prepare the site: {cause}. Free some disk space and try again.") from error
@@ -64,10 +66,10 @@ def prepare(snapshot: Path) -> Path:
     return path
 
 
-def _key(snapshot: Path) -> str:
-    """The snapshot's hash, and one of what else shapes the file: manifest, providers and code."""
+def _key(snapshot: Path, earlier: Sequence[Point]) -> str:
+    """The snapshot's hash, and one of what else shapes the file: manifest, earlier censuses, providers and code."""
     manifest = (snapshot / "census.json").read_bytes()
-    rest = hashlib.sha256(manifest)
+    rest = hashlib.sha256(manifest + json.dumps(earlier).encode())
     for providers in (folder / "providers.parquet" for folder in (snapshot, *snapshot.parents[:2])):
         if providers.is_file():
             rest.update(providers.read_bytes())
@@ -78,7 +80,7 @@ def _key(snapshot: Path) -> str:
 
 
 class _Source(Census):
-    def copy_to(self, draft: Path) -> None:
+    def copy_to(self, draft: Path, earlier: Sequence[Point]) -> None:
         database = self._database
         define_cleaning(database)
         quoted = str(draft).replace("'", "''")
@@ -92,7 +94,7 @@ class _Source(Census):
             if (step,) not in made:
                 say(f"Preparing the site, {number} of {len(steps)}: {step} ({time.monotonic() - began:.0f} s so far)")
                 if step == "report":
-                    self._write_report()
+                    self._write_report(earlier)
                 else:
                     self._copy(step, RESOURCES if step == "resources" else f"SELECT * FROM {step}")
         database.execute("CREATE OR REPLACE TABLE prepared.site.manifest AS SELECT ? AS content", [self._facts()])
@@ -113,8 +115,9 @@ class _Source(Census):
         order = "ORDER BY host" if "host" in rows.columns and table != "transactions" else ""
         self._database.execute(f"CREATE TABLE prepared.{table} AS SELECT {columns} FROM ({statement}) {order}")
 
-    def _write_report(self) -> None:
-        files = [(lang, *file) for lang in LOCALES for file in report_files(self, Pages(self, Language(lang))).items()]
+    def _write_report(self, earlier: Sequence[Point]) -> None:
+        pages = {lang: Pages(self, Language(lang), earlier=earlier) for lang in LOCALES}
+        files = [(lang, *file) for lang in LOCALES for file in report_files(self, pages[lang]).items()]
         self._database.execute(
             "CREATE TABLE prepared.site.report AS SELECT unnest(?) AS lang, unnest(?) AS path, unnest(?) AS content",
             [list(column) for column in zip(*files, strict=True)],

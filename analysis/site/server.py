@@ -13,15 +13,16 @@ from waitress.server import create_server
 
 from netcensus.errors import UsageError
 
+from ..series import Point
 from .app import create_app
 from .database import Database
 from .prepare import prepare
 
 
-def serve(snapshot: Callable[[], Path], host: str, port: int) -> None:
+def serve(snapshot: Callable[[], tuple[Path, list[Point]]], host: str, port: int) -> None:
     """Run until interrupted. The port comes first, so that one in use is refused before minutes of preparation."""
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
-    with _listen(host, port) as listener, closing(Database(prepare(snapshot()))) as database:
+    with _listen(host, port) as listener, closing(Database(prepare(*snapshot()))) as database:
         address, port = listener.getsockname()[:2]
         private = ipaddress.ip_address(address).is_loopback
         app = create_app(database, names={"localhost", address, host.lower()} if private else ())

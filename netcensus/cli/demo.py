@@ -1,5 +1,6 @@
 """`netcensus demo`: take the census of a generated web, and hold it against that web's true figures."""
 
+import csv
 import json
 import os
 import signal
@@ -15,7 +16,7 @@ import typer
 from netcensus.cli.options import Language, SettingsOption
 from netcensus.config import LOCAL
 from netcensus.errors import UsageError
-from netcensus.workspace import parse_settings
+from netcensus.workspace import Workspace, parse_settings
 
 _NOTES: Final = {
     "pt": "Esta web foi gerada para demonstração. Os sítios são inventados e os números não são os de Portugal.",
@@ -32,12 +33,13 @@ def demo(
     seed: Annotated[int, typer.Option(help="Each number generates another web.")] = 1,
     sites: Annotated[int, typer.Option(help="How many sites to generate.")] = 40,
     lang: Annotated[Language, typer.Option(case_sensitive=False, help="Language of the report.")] = Language.EN,
+    again: Annotated[bool, typer.Option("--again", help="Then change the web, count it again and compare.")] = False,
     settings: SettingsOption = None,
 ) -> None:
     """Take the census of a small generated web on this machine, and check it against the true figures."""
     from rich.console import Console
 
-    from netcensus.demo import comparison, generate, serve, truth
+    from netcensus.demo import changes, comparison, generate, serve, truth
     from netcensus.demo.expected import true_sources
     from netcensus.demo.sources import providers_file, sources
 
@@ -64,7 +66,9 @@ def demo(
         given = ["--zone", str(zone), "--names", str(names), "--sweep", str(web.network), "--sweep-rate", _SWEEP_RATE]
         _run("seeds", [*census, *given, "--out", str(seeds)], served.settings | chosen)
         _run("crawl", [*census, "--seeds", str(seeds)], served.settings | chosen)
-    _run("report", [*census, "--out", str(report), "--lang", lang.value, "--providers", str(providers)], chosen)
+    _name_series(out / "workspace", name, name, chosen)
+    reporting = ["--out", str(report), "--lang", lang.value, "--providers", str(providers)]
+    _run("report", [*census, *reporting], chosen)
 
     summary = json.loads((report / "summary.json").read_text(encoding="utf-8"))
     true = truth(web, "all" if chosen.get("CENSUS_BODIES", "").strip().lower() == "all" else "text")
@@ -76,9 +80,38 @@ def demo(
         console.print(f"{wrong} of {len(figures)} figures differ from the true ones.", style="red")
     else:
         console.print(f"All {len(figures)} figures match, those by year and HTML feature included.", style="green")
+    if again:
+        second = ["--workspace", str(out / "workspace"), "--census", f"{name}-again"]
+        changed = changes.later(web)
+        with serve(changed, log=False) as served:
+            console.print("Time passes: pages change, go and appear, sites are born and die. Counting again.")
+            _run("crawl", [*second, "--seeds", str(seeds), "--since", name], served.settings | chosen)
+        _name_series(out / "workspace", f"{name}-again", name, chosen)
+        _run("report", [*second, *reporting], chosen)
+        _run("compare", [*second, "--with", name, "--out", str(out / "changes"), "--lang", lang.value], chosen)
+        found = changes.counted_changes(json.loads((out / "changes" / "changes.json").read_text(encoding="utf-8")))
+        figures = comparison.compare_changes(found, changes.true_changes(web, changed, _seed_urls(seeds)))
+        console.print(comparison.changes_table(figures))
+        if differing := sum(figure.differs for figure in figures):
+            console.print(f"{differing} of {len(figures)} changes differ from the true ones.", style="red")
+        else:
+            console.print(f"All {len(figures)} figures of change match.", style="green")
+        wrong += differing
+        typer.echo(f"Open the comparison: {out / 'changes' / 'index.html'}")
     typer.echo(f"Open the report: {report / 'index.html'}")
     if wrong:
         raise typer.Exit(1)
+
+
+def _name_series(workspace: Path, census: str, series: str, chosen: dict[str, str]) -> None:
+    """Each run may generate another web, so its trends leave out the censuses of other runs."""
+    with Workspace(workspace, dict.fromkeys(LOCAL, "none") | chosen) as opened:
+        opened.census(census).store.set_facts(series=series)
+
+
+def _seed_urls(seeds: Path) -> list[str]:
+    with seeds.open(encoding="utf-8-sig", newline="") as file:
+        return [row["url"] for row in csv.DictReader(file)]
 
 
 def _hosts_by_source(snapshot: Path) -> Counter[str]:

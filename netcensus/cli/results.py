@@ -7,13 +7,13 @@ import time
 from collections.abc import Callable, Iterator
 from enum import StrEnum
 from pathlib import Path
-from typing import Annotated, Final
+from typing import Annotated, Any, Final
 
 import typer
 
 from netcensus.cli.options import CensusOption, Language, SettingsOption, WorkspaceOption, open_census
 from netcensus.progress import say
-from netcensus.workspace import DEFAULT_WORKSPACE
+from netcensus.workspace import DEFAULT_WORKSPACE, Census
 
 _LINE_EVERY: Final = 10.0
 
@@ -59,11 +59,17 @@ def report(
         if providers:
             _keep_providers(providers, opened.folder / "snapshot")
         snapshot = take(opened.store, opened.folder / "snapshot", progress)
+        earlier = earlier_points(opened, progress)
     write_report = importlib.import_module("netcensus.analysis.report").write_report
     folder = out or opened.folder / "report"
     with _status_line("Writing the report") as show:
-        index = write_report(snapshot, folder, lang.value, known_hosts=known_hosts, progress=show)
+        index = write_report(snapshot, folder, lang.value, known_hosts=known_hosts, earlier=earlier, progress=show)
     print(f"The report is in {index}")
+
+
+def earlier_points(census: Census, progress: Callable[[str, int], None]) -> list[Any]:
+    """The figures of the comparable censuses before this one, for its trends."""
+    return list(importlib.import_module("netcensus.analysis.series").earlier_points(census, progress))
 
 
 def _keep_providers(source: Path, snapshot: Path) -> None:

@@ -2,12 +2,12 @@
 
 import importlib
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
 from netcensus.cli.options import CensusOption, SettingsOption, WorkspaceOption, open_census
-from netcensus.cli.results import row_counter
+from netcensus.cli.results import earlier_points, row_counter
 from netcensus.errors import UsageError
 from netcensus.workspace import DEFAULT_WORKSPACE
 
@@ -22,9 +22,9 @@ def serve(
     """Serve the statistics web site: the report, sites, rankings and read-only SQL."""
     from netcensus.snapshot import take
 
-    def snapshot() -> Path:
+    def snapshot() -> tuple[Path, list[Any]]:
         with open_census(workspace, census, settings) as opened, row_counter() as progress:
-            return take(opened.store, opened.folder / "snapshot", progress)
+            return take(opened.store, opened.folder / "snapshot", progress), earlier_points(opened, progress)
 
     if not host.strip():  # To the system, an empty address means every one.
         raise UsageError("--host is empty. Give an address, such as 127.0.0.1.")

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from itertools import groupby
 from typing import Any
 
 from rich.table import Table
@@ -25,6 +26,13 @@ _SECTIONS = {
     "names_per_address": "Names per address",
     "server_software": "Server",
 }
+_CHANGES = {
+    "resources": "Resources {}",
+    "unlinked": "Resources that links no longer lead to",
+    "sites": "Sites {}",
+    "servers": "Sites now on {}",
+}
+_NEW = {"new_absent": "new, absent before", "new_unobserved": "new, unobserved before"}
 
 
 @dataclass(frozen=True)
@@ -49,6 +57,26 @@ def compare(summary: Mapping[str, Any], truth: Mapping[str, Any]) -> list[Figure
     return figures
 
 
+def compare_changes(counted: Mapping[str, Any], truth: Mapping[str, Any]) -> list[Figure]:
+    return [
+        Figure(section, (key,), counted[section].get(key, 0), truth[section].get(key, 0))
+        for section in _CHANGES
+        for key in {**counted[section], **truth[section]}
+    ]
+
+
+def changes_table(figures: list[Figure]) -> Table:
+    result = Table("Figure", title="The changes between the two censuses")
+    for heading in ("Counted", "True", ""):
+        result.add_column(heading, justify="right")
+    for section, group in groupby(figures, key=lambda figure: figure.section):
+        for figure in group:
+            label = _CHANGES[section].format(_NEW.get(figure.key[0], figure.key[0]))
+            result.add_row(label, f"{figure.counted:,}", f"{figure.true:,}", _verdict(figure))
+        result.add_section()
+    return result
+
+
 def table(figures: list[Figure]) -> Table:
     """The main figures, and every one that differs."""
     result = Table("Figure", title="The census of the generated web")
@@ -63,8 +91,12 @@ def table(figures: list[Figure]) -> Table:
             result.add_section()
         label = _TOTALS[figure.key[0]] if section == "totals" else f"{_SECTIONS[section]}: {' '.join(figure.key)}"
         counted = "unknown" if figure.counted is None else f"{figure.counted:,}"
-        result.add_row(label, counted, f"{figure.true:,}", "[red]differs" if figure.differs else "[green]ok")
+        result.add_row(label, counted, f"{figure.true:,}", _verdict(figure))
     return result
+
+
+def _verdict(figure: Figure) -> str:
+    return "[red]differs" if figure.differs else "[green]ok"
 
 
 def _is_detail(figure: Figure) -> bool:

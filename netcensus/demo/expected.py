@@ -27,11 +27,11 @@ class Visit:
     error: str | None = None
 
 
-def visits(web: Web) -> dict[str, Visit]:
-    """Every in-scope URL that the seeds lead to."""
+def visits(web: Web, seeds: Iterable[str] | None = None) -> dict[str, Visit]:
+    """Every in-scope URL that the seeds lead to: by default, the web's own."""
     found: dict[str, Visit] = {}
     hosts: set[str] = set()
-    waiting = deque(web.seeds)
+    waiting = deque(web.seeds if seeds is None else seeds)
     while waiting:
         url = waiting.popleft()
         if url in found or (visit := _visit(web, url)) is None:

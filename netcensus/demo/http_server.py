@@ -100,6 +100,8 @@ class HttpConnection(asyncio.Protocol):
         path = path.removeprefix(f"http://{host}")  # As a client writes it to a proxy.
         now = formatdate(usegmt=True)
         reply = self._reply(host, path, now)
+        if (tag := reply.headers.get("ETag")) and tag == headers.get("if-none-match"):
+            reply = _Reply(304, {"ETag": tag}, reply.size)
         if self.log is not None:
             url = f"{self.scheme}://{host}{path}"
             agent = headers.get("user-agent")
@@ -132,7 +134,7 @@ class HttpConnection(asyncio.Protocol):
             return _Reply(200, {"Content-Type": "text/plain"}, len(text), [text])
         if path == "/sitemap.xml" and (text := bodies.sitemap_xml(site)):
             return _Reply(200, {"Content-Type": "application/xml"}, len(text), [text])
-        return _Reply(404, {})
+        return _Reply(500 if path in site.failing else 404, {})
 
     def _begin(self, opening: bytes, rest: Iterator[bytes]) -> None:
         if not self.transport.is_closing():
@@ -159,6 +161,8 @@ class HttpConnection(asyncio.Protocol):
 
 def _headers(resource: Resource, now: str) -> dict[str, str]:
     headers = {"Content-Type": f"{resource.mime}; charset={resource.page.charset}" if resource.page else resource.mime}
+    if resource.date_class != "generated":  # A page that is made for each request has no validator.
+        headers["ETag"] = f'"{resource.content:x}"'
     if resource.modified:
         headers["Last-Modified"] = format_datetime(resource.modified, usegmt=True)
     elif resource.date_class != "missing":

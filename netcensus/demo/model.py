@@ -96,6 +96,7 @@ class Site:
     original: str | None = None  # The host that a mirror copies, or that an alias redirects to.
     resources: dict[str, Resource] = field(default_factory=dict)  # By path.
     redirects: dict[str, str] = field(default_factory=dict)  # From a path to an absolute URL.
+    failing: set[str] = field(default_factory=set)  # Paths that answer 500.
     disallowed: tuple[str, ...] = ()  # Path prefixes in robots.txt.
     sitemap: tuple[str, ...] = ()  # URLs in /sitemap.xml, which only robots.txt names.
 

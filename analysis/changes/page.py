@@ -1,0 +1,48 @@
+"""Write a comparison: one page in the report's look, changes.json, and each figure's table and query."""
+
+from functools import partial
+from pathlib import Path
+
+import pandas as pd
+from babel.numbers import format_decimal
+
+from netcensus.progress import say
+
+from ..census import Census
+from ..downloads import csv_bytes
+from ..language import Language
+from ..pages import Pages
+from ..report import write_files
+from . import pair
+from .comparison import BASES, CHANGES, compare
+
+
+def write_comparison(earlier: Path, later: Path, out: Path, lang: str = "en") -> Path:
+    """Return the path of `index.html`. Progress and warnings go to the terminal."""
+    language = Language(lang)
+    write_files(out, {})
+    comparison = compare(earlier, later, say)
+    with Census(later) as census:
+        page = Pages(census, language).render(
+            "changes.html", comparison=comparison, changes=CHANGES, bases=BASES, signed=partial(_signed, language)
+        )
+    contents = {"changes.json": comparison.to_json().encode()}
+    for name, table in comparison.tables.items():
+        contents[f"data/{name}.csv"] = csv_bytes(table)
+        contents[f"queries/{name}.sql"] = pair.script(name).encode()
+    for metric, rows in comparison.shifts.items():
+        contents[f"data/{metric}.csv"] = csv_bytes(pd.DataFrame(rows, dtype=object))
+        contents[f"queries/{metric}.sql"] = pair.metric_script(metric).encode()
+    write_files(out, contents | {"index.html": page.encode()})
+    english = Language("en")
+    for warning in comparison.warnings:
+        say("Warning: " + english.text(f"changes.warnings.{warning['kind']}", **warning))
+    return out / "index.html"
+
+
+def _signed(language: Language, value: float | None, unit: str = "%") -> str:
+    """A growth as a percentage, or with no unit a number of points. A small shift keeps its sign."""
+    if not value:
+        return "\N{EN DASH}" if value is None else "0"
+    size = format_decimal(abs(value) * (100 if unit else 1), "#,##0.0", locale=language.locale)
+    return ("+" if value > 0 else "\N{MINUS SIGN}") + size + unit

@@ -1,0 +1,73 @@
+"""Two snapshots in DuckDB: what became of each URL and site, and each census's figures over the sites in both."""
+
+from importlib.resources import files
+from pathlib import Path
+from typing import Final
+
+import pandas as pd
+
+from netcensus.tables import TABLES
+
+from .. import snapshot_files, sql
+from ..census import Census
+
+# Each table of the comparison, with the files that it needs first.
+NEEDS: Final = {
+    "resource_changes": ("url_changes",),
+    "site_change_counts": ("url_changes", "site_changes"),
+    "sites_by_change": ("url_changes", "site_changes"),
+    "only_through_earlier": ("reach",),
+}
+_IN_BOTH: Final = """CREATE TABLE sites_in_both AS
+SELECT host FROM resources WHERE stratum = 'surface' AND outcome = 'ok'
+INTERSECT
+SELECT host FROM earlier_resources WHERE stratum = 'surface' AND outcome = 'ok';
+"""
+
+
+class Pair(Census):
+    """A census that also has the tables of another, as `earlier_resources` and so on."""
+
+    def __init__(self, snapshot: Path, other: Path) -> None:
+        super().__init__(snapshot)
+        snapshot_files.create_views(self._database, other.resolve(), prefix="earlier_")
+        self._made: set[str] = set()
+
+    def changes(self, name: str) -> pd.DataFrame:
+        for needed in NEEDS[name]:
+            if needed not in self._made:
+                self._database.execute(_statement(needed))
+                self._made.add(needed)
+        return self._frame(_statement(name))
+
+
+class SharedSites(Pair):
+    """A census cut down to the sites that the other has too, so that every metric keeps its own definition."""
+
+    def __init__(self, snapshot: Path, other: Path) -> None:
+        super().__init__(snapshot, other)
+        self._database.execute(_IN_BOTH)
+        self._database.execute("ALTER VIEW resources RENAME TO all_resources")
+        self._database.execute("CREATE VIEW resources AS FROM all_resources SEMI JOIN sites_in_both USING (host)")
+
+
+def script(name: str) -> str:
+    """A table of the comparison with all that it depends on, for DuckDB alone."""
+    opening = "-- Run this with DuckDB in a folder that has the two snapshots as `earlier` and `later`.\n"
+    views = "".join(
+        f"CREATE VIEW {prefix}{table} AS FROM '{folder}/{table}.parquet';\n"
+        for folder, prefix in (("earlier", "earlier_"), ("later", ""))
+        for table in TABLES
+    )
+    return "\n".join([opening + views, *map(_statement, (*NEEDS[name], name))])
+
+
+def metric_script(metric: str) -> str:
+    return (
+        "-- Run this in each snapshot. For the sites in both, keep in the view `resources` only the hosts that have\n"
+        "-- the outcome `ok` in the stratum `surface` of both.\n" + sql.script(metric)
+    )
+
+
+def _statement(name: str) -> str:
+    return (files(__package__) / f"{name}.sql").read_text("utf-8")

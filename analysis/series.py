@@ -1,0 +1,120 @@
+"""The censuses of a workspace as a series. The few figures that trends need are computed once and kept beside each."""
+
+import hashlib
+import json
+import secrets
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from datetime import UTC, datetime
+from typing import Any, Final
+
+from netcensus import workspace
+from netcensus.columnar import Progress
+from netcensus.progress import say
+from netcensus.snapshot import take
+from netcensus.store.base import COPYING
+from netcensus.tables import Row
+
+from . import sql
+from .census import Census
+
+Facts = Mapping[str, Any]
+Figures = dict[str, list[Row]]  # The rows of each of METRICS.
+Point = dict[str, Any]  # One census of a series.
+
+METRICS: Final = ("totals", "types", "html_features", "server_software")
+TOTALS: Final = ("sites", "resources", "unique_resources", "html_pages", "bytes", "machines")
+_ALIKE: Final = ("CENSUS_SCOPE", "CENSUS_BODIES")  # Under other values, the same figures mean something else.
+_FILE: Final = "figures.json"
+_MOST_SERVERS: Final = 6
+_OWN_COLUMNS: Final = ("census", "started_at", "partial", "denominator")
+
+
+def figures(census: Census) -> Figures:
+    return {metric: census.rows(metric) for metric in METRICS}
+
+
+def point(facts: Facts, measured: Figures) -> Point:
+    """`partial` marks a census that did not run to its end."""
+    partial = bool(facts.get("closed_reason")) or not facts.get("finished_at")
+    cap = facts["settings"].get("CENSUS_MAX_PER_HOST")
+    return {"name": facts["name"], "started_at": facts.get("started_at"), "partial": partial, "cap": cap, **measured}
+
+
+def is_side_census(facts: Facts) -> bool:
+    """One that serves another census, as a watch does, and makes no count of the whole web."""
+    return bool(facts.get("kind"))
+
+
+def precedes(earlier: Facts, later: Facts) -> bool:
+    """Whether `earlier` belongs before `later` in one series."""
+    return (
+        earlier["started_at"] < later["started_at"]
+        and bool(earlier.get("finished_at"))
+        and COPYING not in earlier
+        and not (is_side_census(earlier) or is_side_census(later))
+        and earlier.get("series") == later.get("series")
+        and all(earlier.get("settings", {}).get(name) == later.get("settings", {}).get(name) for name in _ALIKE)
+    )
+
+
+def earlier_points(census: workspace.Census, progress: Progress | None = None) -> list[Point]:
+    """The comparable censuses before this one, oldest first."""
+    own = census.store.facts()
+    names = [facts["name"] for facts in census.workspace.catalog.censuses() if precedes(facts, own)]
+    return [_kept_point(census.workspace.census(name), progress) for name in names]
+
+
+def _kept_point(census: workspace.Census, progress: Progress | None) -> Point:
+    facts, path = census.store.facts(), census.folder / _FILE
+    # Reopening a census moves `finished_at`, and a new definition changes a script.
+    state = [census.id, facts["finished_at"], census.store.counts(), *map(sql.script, METRICS)]
+    key = hashlib.sha256(json.dumps(state, sort_keys=True).encode()).hexdigest()
+    with suppress(OSError, ValueError, KeyError, TypeError):
+        return point(facts, json.loads(path.read_bytes())[key])
+    say(f"Counting the earlier census {census.name} for the trends. This is done once.")
+    with Census(take(census.store, census.folder / "snapshot", progress)) as opened:
+        text = json.dumps({key: figures(opened)}, default=int)
+    with suppress(OSError):  # In a folder that cannot be written, it is counted again next time.
+        draft = path.with_name(f".{_FILE}.{secrets.token_hex(4)}")
+        draft.write_text(text, encoding="utf-8")
+        draft.replace(path)
+    return point(facts, json.loads(text)[key])
+
+
+def totals_over_time(points: Sequence[Point]) -> list[Row]:
+    return [_heading(each) | {name: each["totals"][0][name] for name in TOTALS} for each in points]
+
+
+def over_time(points: Sequence[Point], metric: str, measure: str, labels: Sequence[str]) -> list[Row]:
+    """A row a census and a column a label. A census that has nothing to take a share of gives None."""
+    rows = []
+    for each in points:
+        values = {row["label"]: row[measure] for row in each[metric]}
+        absent = 0 if values or measure == "count" else None
+        denominator = each[metric][0]["denominator"] if values else 0
+        rows.append(_heading(each) | {"denominator": denominator} | {name: values.get(name, absent) for name in labels})
+    return rows
+
+
+def leading_servers(points: Sequence[Point]) -> list[str]:
+    """Those with the largest share in any census, so that one which has since vanished still shows."""
+    rows = sorted((-row["share"], row["label"]) for each in points for row in each["server_software"] if row["label"])
+    # A server may give itself any name, that of a column too.
+    return [name for name in dict.fromkeys(name for _, name in rows) if name not in _OWN_COLUMNS][:_MOST_SERVERS]
+
+
+def column(rows: Sequence[Row], name: str) -> list[Any]:
+    return [row[name] for row in rows]
+
+
+def largest_shift(rows: Sequence[Row], labels: Sequence[str]) -> Row | None:
+    """The label whose value moved most from the first row to the last."""
+    ends = [{"label": name, "before": rows[0][name], "now": rows[-1][name]} for name in labels]
+    moved = [end for end in ends if None not in end.values() and end["before"] != end["now"]]
+    return max(moved, key=lambda end: abs(end["now"] - end["before"]), default=None)
+
+
+def _heading(each: Point) -> Row:
+    started = each["started_at"] and datetime.fromtimestamp(each["started_at"], UTC).strftime("%Y-%m-%d %H:%M")
+    return {"census": each["name"], "started_at": started, "partial": each["partial"]}

@@ -1,0 +1,33 @@
+"""`netcensus compare`."""
+
+import importlib
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from netcensus.cli.options import CensusOption, Language, SettingsOption, WorkspaceOption, open_workspace
+from netcensus.cli.results import row_counter
+from netcensus.errors import UsageError
+from netcensus.workspace import DEFAULT_WORKSPACE
+
+
+def compare(
+    earlier: Annotated[str, typer.Option("--with", metavar="EARLIER", help="The name of the earlier census.")],
+    out: Annotated[Path | None, typer.Option(metavar="DIR", help="By default, in the census's folder.")] = None,
+    lang: Annotated[Language, typer.Option(case_sensitive=False)] = Language.EN,
+    workspace: WorkspaceOption = DEFAULT_WORKSPACE,
+    census: CensusOption = None,
+    settings: SettingsOption = None,
+) -> None:
+    """Write what changed since an earlier census: a page that opens offline, and changes.json."""
+    from netcensus.snapshot import take
+
+    with open_workspace(workspace, settings) as opened, row_counter() as progress:
+        before, now = opened.census(earlier), opened.census(census)
+        if before.id == now.id:
+            raise UsageError(f"{now.name} cannot be compared with itself. Name another census with --with or --census.")
+        snapshots = [take(each.store, each.folder / "snapshot", progress) for each in (before, now)]
+    write_comparison = importlib.import_module("netcensus.analysis.changes.page").write_comparison
+    index = write_comparison(*snapshots, out or now.folder / f"changes-since-{before.name}", lang.value)
+    print(f"The comparison is in {index}")

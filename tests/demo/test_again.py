@@ -1,0 +1,108 @@
+"""`netcensus demo --again`: the comparison and the trends, held against the two generated webs."""
+
+import csv
+import json
+import shutil
+import subprocess
+import sys
+from collections import Counter
+
+import pytest
+
+from netcensus.analysis import series
+from netcensus.analysis.site.prepare import _key
+from netcensus.demo import generate
+from netcensus.demo.changes import later
+from netcensus.demo.expected import unique, visits
+from netcensus.workspace import Workspace
+
+BEFORE = generate(sites=12)
+NOW = later(BEFORE)
+
+
+def netcensus(*arguments):
+    return subprocess.run([sys.executable, "-m", "netcensus", *arguments], capture_output=True, text=True, timeout=600)
+
+
+@pytest.fixture(scope="module")
+def out(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("again")
+    demo = netcensus("demo", "--again", "--sites", "12", "--out", folder)
+    assert demo.returncode == 0, demo.stdout + demo.stderr
+    assert "figures of change match" in demo.stdout
+    return folder
+
+
+@pytest.fixture(scope="module")
+def found():
+    first = visits(BEFORE)
+    second = visits(NOW, [*NOW.seeds, *(url for url, visit in first.items() if visit.resource)])
+    return [[visit for visit in each.values() if visit.resource] for each in (first, second)]
+
+
+def test_every_kind_of_change_occurs(out):
+    changes = json.loads((out / "changes/changes.json").read_text())
+    assert all(changes["resources"].values())
+    assert all(count for name, count in changes["sites"].items() if name != "unknown")
+    assert changes["only_through_earlier"]["resources"]
+    assert changes["warnings"] == []
+
+
+@pytest.mark.parametrize("basis", ["overall", "sites_in_both"])
+def test_growth_and_shifts_are_the_true_ones(out, found, basis):
+    changes = json.loads((out / "changes/changes.json").read_text())
+    both = {visit.host for visit in found[0]} & {visit.host for visit in found[1]}
+    for when, web, seen in zip(("before", "now"), (BEFORE, NOW), found, strict=True):
+        kept = [visit for visit in seen if basis == "overall" or visit.host in both]
+        distinct = unique(visit.resource for visit in kept)
+        true = {
+            "types": Counter(resource.mime.split("/")[0].replace("font", "other") for resource in distinct),
+            "html_features": Counter(feature for resource in distinct for feature in resource.features),
+            "server_software": Counter(web.sites[host].server.software for host in {visit.host for visit in kept}),
+        }
+        for metric, counts in true.items():
+            assert {row["label"]: row[when] for row in changes[metric][basis] if row[when]} == counts
+        volume = sum(row[f"bytes_{when}"] for row in changes["types"][basis])
+        assert volume == sum(resource.size for resource in distinct)
+
+
+def test_the_second_report_has_trends(out, found):
+    rows = csv.DictReader((out / "report/data/trend_totals.csv").read_text("utf-8-sig").splitlines())
+    assert [int(row["resources"]) for row in rows] == [len(each) for each in found]
+    assert 'id="trends.servers"' in (out / "report/index.html").read_text()
+
+
+def test_an_earlier_census_is_counted_once_and_shapes_the_site(out, tmp_path):
+    shutil.copytree(out / "workspace", tmp_path / "copy", symlinks=True)
+    first, second = sorted((tmp_path / "copy/censuses").iterdir())
+    shutil.rmtree(first / "snapshot")
+    with Workspace(tmp_path / "copy") as workspace:
+        points = series.earlier_points(workspace.census(second.name))
+        assert series.earlier_points(workspace.census(first.name)) == []
+    assert [point["name"] for point in points] == [first.name]
+    assert not (first / "snapshot").exists()
+    assert _key(second / "snapshot", points) != _key(second / "snapshot", [])
+
+
+@pytest.mark.parametrize(
+    "difference",
+    [
+        {"finished_at": None},
+        {"started_at": 9},
+        {"settings": {"CENSUS_SCOPE": "es"}},
+        {"series": "x"},
+        {"kind": "watch"},
+    ],
+)
+def test_only_comparable_censuses_make_a_series(difference):
+    earlier = {"started_at": 1, "finished_at": 2, "settings": {"CENSUS_SCOPE": "pt"}}
+    assert series.precedes(earlier, earlier | {"started_at": 5})
+    assert not series.precedes(earlier | difference, earlier | {"started_at": 5})
+
+
+def test_a_census_is_not_compared_with_itself_or_with_none(out):
+    latest = max((out / "workspace/censuses").iterdir()).name
+    for name, cause in ((latest, "with itself"), ("absent", "no census named")):
+        result = netcensus("compare", "--with", name, "--workspace", out / "workspace")
+        assert (result.returncode, len(result.stderr.splitlines())) == (2, 1)
+        assert cause in result.stderr
