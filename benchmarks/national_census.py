@@ -10,6 +10,7 @@ from benchmarks.redis_memory import generated, host_sizes
 from netcensus import __version__
 from netcensus.crawl.sole_frontier import drop_if_stale
 from netcensus.workspace import Workspace
+from tests.support.census import wait_until
 from tests.support.servers import MongoServer, RedisServer
 
 URLS_A_HOST = 40
@@ -56,11 +57,6 @@ class Generated:
             process.join()
         assert not any(process.exitcode for process in processes)
         self._check()
-        if self.backends:
-            with self.workspace() as workspace:
-                workspace.redis.bgsave()
-                while workspace.redis.info("persistence")["rdb_bgsave_in_progress"]:
-                    time.sleep(0.2)
         done.touch()
         print(f"Filled {self.urls:,} URLs in {time.monotonic() - began:.0f} s", flush=True)
 
@@ -84,7 +80,7 @@ class Generated:
 
 
 @contextmanager
-def generated_census(folder, urls, backend):
+def generated_census(folder, urls, backend, keep):
     with ExitStack() as stack:
         backends = {}
         if backend == "cluster":
@@ -94,3 +90,7 @@ def generated_census(folder, urls, backend):
         census = Generated(folder, urls, backends)
         census.fill()
         yield census
+        if backends and keep:
+            with census.workspace() as workspace:
+                workspace.redis.bgsave()
+                wait_until(lambda: not workspace.redis.info("persistence")["rdb_bgsave_in_progress"])

@@ -53,7 +53,8 @@ def fill_sqlite(census, sizes):
     with _unindexed(store, "resources") as file:
         file.executemany(
             f"""INSERT INTO resources (key, url, host, depth, flags, hops, attempts, band, stratum, body, outcome,
-                discovered_at) VALUES (?, ?, ?, ?, 0, 0, 0, {NORMAL_BAND}, '{SURFACE}', '', 'pending', {time.time()})""",
+                                      discovered_at)
+                VALUES (?, ?, ?, ?, 0, 0, 0, {NORMAL_BAND}, '{SURFACE}', '', 'pending', {time.time()})""",
             rows(),
         )
         file.execute("INSERT INTO counts VALUES (?, 'pending', ?)", (SURFACE, sum(sizes) - len(sizes)))

@@ -1,5 +1,7 @@
 """Load a seed file into a census: its URLs, where its hosts came from, and its funnel."""
 
+import contextlib
+import hashlib
 import itertools
 import time
 from collections import Counter
@@ -9,10 +11,10 @@ from typing import Any, Final
 
 from xxhash import xxh3_128
 
-from netcensus import lifecycle, origins
+from netcensus import origins
 from netcensus.config import Config
 from netcensus.crawl import bare_seeds
-from netcensus.entry import BARE, Entry
+from netcensus.entry import BARE, PROVISIONAL, Entry
 from netcensus.errors import UsageError
 from netcensus.funnel import UnusableFunnel, funnel_path, read_funnel
 from netcensus.seedfile import Seed, read_seeds
@@ -22,7 +24,9 @@ from netcensus.workspace import Census, Workspace
 Say = Callable[[str], None]
 
 _BATCH: Final = 10_000
+_SAY_EVERY: Final = 10 * _BATCH
 _BAD_LINES_SHOWN: Final = 5
+_CHECKSUMS_KEPT: Final = 20
 _COUNTS: Final = ("read", "in_scope", "out_of_scope", "invalid")
 
 
@@ -47,8 +51,11 @@ class SeedFile:
         self.counts = Counter(dict.fromkeys(_COUNTS, 0))
         self._addresses = 0  # Among the seeds outside the scope.
         self._remarks: list[str] = []
+        self._checksum = _checksum(path)
         urls, whence, by_source = _Digest(), _Digest(), Counter[str]()
-        for seed in read_seeds(path, self._bad_line):
+        for number, seed in enumerate(read_seeds(path, self._bad_line), 1):
+            if number % _SAY_EVERY == 0:
+                say(f"Checked {number:,} seeds")
             inside = seed.host in self._scope
             self.counts["in_scope" if inside else "out_of_scope"] += 1
             self._addresses += not inside and seed.is_address
@@ -75,15 +82,22 @@ class SeedFile:
             return False
         return "finished_at" in facts or self._origins in file.get("origins", ())
 
+    def note_checksum(self, census: Census) -> None:
+        """So that `is_unchanged` knows the file, once the census has all that it holds."""
+        known = census.store.facts().get("seed_checksums", [])
+        if self._checksum and self._checksum not in known:
+            census.store.set_facts(seed_checksums=[*known, self._checksum][-_CHECKSUMS_KEPT:])
+
     def load(self, census: Census) -> None:
         has_urls = self.digest in census.store.facts().get("seed_files", {})
         seeds, loaded = _quietly(self.path), 0
         while part := list(itertools.islice(seeds, _BATCH)):
             census.store.set_facts(**self.loading(census.workspace))
             self._store(census, part, has_urls=has_urls)
-            if (loaded := loaded + len(part)) % (10 * _BATCH) == 0:
+            if (loaded := loaded + len(part)) % _SAY_EVERY == 0:
                 self._say(f"Loaded {loaded:,} of {self.counts['read'] - self.counts['invalid']:,} seeds")
         self._record(census)
+        self.note_checksum(census)
         self._report()
 
     def _store(self, census: Census, seeds: list[Seed], *, has_urls: bool) -> None:
@@ -96,12 +110,15 @@ class SeedFile:
         )
         # So that a URL which is also listed as a bare name keeps its row, whether or not HTTPS answers.
         bare_seeds.note_references(store, entries, pending)
-        census.frontier.mark_seen([entry for entry in entries if not entry.flags])
+        # Queued here, because a refill would go through every pending URL of the census.
+        census.frontier.add(pending, again=True)
+        queued = {entry.url for entry in pending if not entry.flags & PROVISIONAL}
+        census.frontier.mark_seen([entry for entry in entries if not entry.flags and entry.url not in queued])
 
     def _record(self, census: Census) -> None:
         files = census.store.facts().get("seed_files", {})
         if self.digest not in files:  # Another machine may have been quicker.
-            lifecycle.mark_changed(census)
+            census.store.set_facts(finished_at=None, closed_reason=None)
             files[self.digest] = {"name": self.path.name, **self.counts, "addresses": self._addresses}
         file = files[self.digest]
         file["origins"] = sorted({*file.get("origins", ()), self._origins})
@@ -143,8 +160,26 @@ class SeedFile:
             self._remarks.append(f"  line {number} is no URL or host name: {text[:80]!r}")
 
 
+def is_unchanged(path: Path, facts: dict[str, Any]) -> bool:
+    """Whether the census has loaded these very bytes. A resume then need not parse them, which takes far longer."""
+    return "loading_seeds" not in facts and _checksum(path) in facts.get("seed_checksums", ())
+
+
+def _checksum(path: Path) -> str | None:
+    """Of a seed file and its funnel. None if either cannot be read, which whoever parses it will report."""
+    with contextlib.suppress(OSError):
+        if path.is_file():
+            return "".join(_file_checksum(part) for part in (path, funnel_path(path)) if part.is_file())
+    return None
+
+
+def _file_checksum(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()[:32]
+
+
 def holds_new_seeds(path: Path, census: Census) -> bool:
-    if not path.exists():
+    if not path.exists() or is_unchanged(path, census.store.facts()):
         return False
     urls = _Digest()
     for seed in _quietly(path):
