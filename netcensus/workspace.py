@@ -132,10 +132,10 @@ class Workspace:
         return self._adopt(self.catalog.create(_checked(name), facts))
 
     def census(self, name: str | None = None) -> "Census":
-        """The census of that name, by default the latest."""
+        """The census of that name, by default the latest that is no side census."""
         if name is not None and (census := self.find(name)):
             return census
-        names = [facts["name"] for facts in self.catalog.censuses()]
+        names = [facts["name"] for facts in (self.main_censuses() if name is None else self.catalog.censuses())]
         if not names:
             raise UsageError(
                 f"There is no census yet ({self.catalog.description}). "
@@ -144,6 +144,10 @@ class Workspace:
         if name is not None:
             raise UsageError(f"There is no census named {name}. Choose one of: {', '.join(names)}.")
         return self.census(names[-1])
+
+    def main_censuses(self) -> list[dict[str, Any]]:
+        """The facts of each census, oldest first, without side censuses such as a watch, which have a `kind`."""
+        return [facts for facts in self.catalog.censuses() if "kind" not in facts]
 
     def make_writable(self) -> None:
         try:

@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from netcensus import __version__
-from netcensus.cli import compare, copy, crawl, demo, desk, results, retry, seeds, serve, show, status, traps
+from netcensus.cli import compare, copy, crawl, demo, desk, results, retry, seeds, serve, show, status, traps, watch
 from netcensus.errors import UsageError, exit_status
 
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
@@ -20,6 +20,8 @@ for command in (
     results.report,
     compare.compare,
     serve.serve,
+    watch.watch,
+    watch.watched,
     show.show,
     retry.retry,
     traps.traps,

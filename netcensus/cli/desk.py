@@ -103,7 +103,7 @@ def webmasters(
     from netcensus.webmasters import contact_email, render
 
     with open_workspace(workspace, settings) as opened:
-        config = opened.census(census).config() if census or opened.catalog.censuses() else opened.config
+        config = opened.census(census).config() if census or opened.main_censuses() else opened.config
     email = contact_email(config, email)
     page, file = render(config, operator, email), out or workspace / "webmasters.html"
     try:

@@ -28,7 +28,9 @@ class Command(BaseRunSpiderCommand):
 
     def _crawl(self, args: list[str], opts: argparse.Namespace) -> int:
         assert self.settings is not None
-        spiders, given = get_spider_loader(self.settings).list(), opts.spargs
+        loader, given = get_spider_loader(self.settings), opts.spargs
+        # The spider of a side census has a command of its own.
+        spiders = [name for name in loader.list() if not hasattr(loader.load(name), "kind")]
         if len(args) != 1 or args[0] not in spiders:
             raise UsageError(f"Name one spider: scrapy crawl {' or '.join(spiders)}.")
         if unknown := [name for name in given if name not in _ARGUMENTS]:

@@ -59,6 +59,7 @@ class Reading:
     nofollow: bool = False
     is_page: bool = False  # Declared as HTML, or undeclared and read as HTML.
     shingles: Hashes = field(default_factory=lambda: NO_SHINGLES)
+    text: str = ""  # What a page shows.
 
 
 def worth_reading(url: str, headers: Headers) -> bool:
@@ -129,7 +130,7 @@ def _read_body(reading: Reading, url: str, exchange: Exchange, mime: str | None,
         references = page.references
         if page.base and (declared := resolve(url, page.base)) and not declared.startswith(("data:", "javascript:")):
             base = declared
-        reading.shingles = shingles_of(page.text)
+        reading.text, reading.shingles = page.text, shingles_of(page.text)
         reading.columns["text_fingerprint"] = fingerprint(reading.shingles)
     elif readable and (mime == "text/css" or (mime is None and url.partition("?")[0].endswith(".css"))):
         rule = _CSS_CHARSET.match(body)

@@ -1,6 +1,7 @@
 """What a worker has learnt and not yet stored."""
 
 import time
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Final
 
@@ -60,6 +61,8 @@ class Journal:
     def __init__(self) -> None:
         self.page = Page()
         self.recent = RecentUrls()
+        # A policy may set this, to keep entries pending: it gives the seconds until the next visit, or None.
+        self.revisit: Callable[[Entry, Row], float | None] | None = None
 
     def turn(self) -> Page:
         page, self.page = self.page, Page()
@@ -87,6 +90,9 @@ class Journal:
         self.page.captured_bytes += len(capture.exchange.body)
 
     def settle(self, entry: Entry, row: Row) -> None:
+        if self.revisit and (seconds := self.revisit(entry, row)) is not None:
+            self.defer(entry._replace(attempts=0), seconds, failed=False)
+            return
         row["settled_at"] = time.time()
         if entry.flags & BARE and row["outcome"] == "network_error" and row["error"] != "dns":
             self.page.unanswered.append((entry, row))

@@ -15,7 +15,7 @@ from netcensus.store.base import NOTES_NOFOLLOW
 from netcensus.workspace import Census, Workspace
 
 DEFAULT_SEEDS: Final = "seeds.csv"
-_NO_CONTACT: Final = "a contact for webmasters (-s CENSUS_CONTACT=https://example.org/robot, or an e-mail address)"
+NO_CONTACT: Final = "a contact for webmasters (-s CENSUS_CONTACT=https://example.org/robot, or an e-mail address)"
 
 
 def prepare(
@@ -24,6 +24,8 @@ def prepare(
     """The census to crawl, with its frontier ready. None if it is finished."""
     census = workspace.find(name) if name is not None else _latest(workspace)
     facts = census.store.facts() if census else {}
+    if "kind" in facts:
+        raise UsageError(f"{name} is a {facts['kind']}. Resume it with `netcensus {facts['kind']}`.")
     default_seeds = workspace.path / DEFAULT_SEEDS
     if since is not None and name is None and "finished_at" in facts and facts.get(succession.SINCE) != since:
         census, facts = None, {}
@@ -77,8 +79,15 @@ def prepare(
     return census
 
 
+def adopt_settings(census: Census, config: Config) -> None:
+    """Check today's settings against the census and its running workers, and remember them."""
+    _check_same_census(config, census.store.facts())
+    _check_same_limits(census, config)
+    _remember(census, config)
+
+
 def _latest(workspace: Workspace) -> Census | None:
-    everything = workspace.catalog.censuses()
+    everything = workspace.main_censuses()
     candidates = [facts for facts in everything if "finished_at" not in facts] or everything
     return workspace.find(candidates[-1]["name"]) if candidates else None
 
@@ -92,7 +101,7 @@ def _new_name(workspace: Workspace) -> str:
 def _check_complete(config: Config, *, has_seeds: bool, default_seeds: Path) -> None:
     missing = [] if has_seeds else [f"seeds (--seeds FILE, or {default_seeds})"]
     if not config.contact:
-        missing.append(_NO_CONTACT)
+        missing.append(NO_CONTACT)
     if missing:
         raise UsageError(f"A crawl needs {' and '.join(missing)}.")
 

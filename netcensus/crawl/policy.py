@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Coroutine
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
 
 from netcensus.crawl.host import Host
 from netcensus.entry import Entry
@@ -71,6 +71,15 @@ class Await(NamedTuple):
 
 
 Decision = Send | Settle | Defer | Restart | Await
+
+
+class Gate(Protocol):
+    """A limit on all of a worker's requests, which a policy may set as `Worker.gate`."""
+
+    def is_open(self) -> bool:
+        """Whether a request may start now. A gate that says no wakes the worker once it opens."""
+
+    def passed(self) -> None: ...
 
 
 class Policy:

@@ -35,6 +35,8 @@ _SAME_KEYPRESS: Final = 1.0  # A terminal and a parent process both pass on one 
 _SECONDS_TO_STOP: Final = 6  # Where a server may keep a stopping worker waiting.
 _REDIS_SCHEDULER: Final = "netcensus.crawl.redis_scheduler.RedisScheduler"
 
+Alongside = contextlib.AbstractContextManager[object, None]
+
 
 def project_settings() -> Settings:
     settings = Settings()
@@ -53,20 +55,12 @@ def crawl(
 ) -> int:
     """Return the exit status, which is 0 only for a finished census."""
     with workspace:
-        _check_scrapy_settings(settings, workspace)
+        check_scrapy_settings(settings, workspace)
         if not (census := launch.prepare(workspace, name, seeds, say, since)):
             return 0
         name = census.name
 
-    def work() -> int:
-        return _work(workspace.again(), name, settings, spider)
-
-    progress = Progress(workspace, name)
-    if workers == 1:
-        with progress:
-            status = work()
-    else:
-        status = _supervise(work, workers, progress, shared=workspace.is_shared)
+    status = run(workspace, name, settings, spider, workers, Progress(workspace, name))
     with contextlib.suppress(StorageError, UsageError), workspace.again() as fresh:
         census = fresh.census(name)
         facts = census.store.facts()
@@ -78,7 +72,19 @@ def crawl(
     return status
 
 
-def _check_scrapy_settings(settings: Settings, workspace: Workspace) -> None:
+def run(workspace: Workspace, name: str, settings: Settings, spider: str, workers: int, progress: Alongside) -> int:
+    """Run the workers of a census that is prepared. `workspace` is closed, and `progress` is entered meanwhile."""
+
+    def work() -> int:
+        return _work(workspace.again(), name, settings, spider)
+
+    if workers > 1:
+        return _supervise(work, workers, progress, shared=workspace.is_shared)
+    with progress:
+        return work()
+
+
+def check_scrapy_settings(settings: Settings, workspace: Workspace) -> None:
     """Scrapy would show a mistake in these as a traceback, and only once the census had been made."""
     trial = settings.copy()
     trial.setdict(workspace.standing | workspace.given, priority="cmdline")
@@ -121,6 +127,7 @@ def _work(workspace: Workspace, name: str, settings: Settings, spider: str) -> i
             logging.getLogger(client).setLevel(logging.WARNING)
         # Scrapy filters only in its handler, after making two debugging records for each response.
         logging.getLogger("scrapy").setLevel(settings["LOG_LEVEL"])
+        settings["CRAWL_POLICIES_BASE"].update(getattr(process.spider_loader.load(spider), "policies", {}), "spider")
         policies = build_component_list(settings.getwithbase("CRAWL_POLICIES"))
         worker = Worker(census, config, [load_object(policy) for policy in policies])
         _stop_on_signals(worker)
@@ -176,7 +183,7 @@ def _exit_within(seconds: int) -> None:
     signal.alarm(signal.alarm(0) or seconds)
 
 
-def _supervise(work: Callable[[], int], workers: int, progress: Progress, *, shared: bool) -> int:
+def _supervise(work: Callable[[], int], workers: int, progress: Alongside, *, shared: bool) -> int:
     """Fork the workers, which so share what is imported. No connection is open meanwhile."""
     forking = multiprocessing.get_context("fork")
     failures: multiprocessing.SimpleQueue[Exception] = forking.SimpleQueue()

@@ -12,7 +12,7 @@ from netcensus.crawl.holdings import Holdings
 from netcensus.crawl.host import Host
 from netcensus.crawl.journal import Journal
 from netcensus.crawl.measure import Measurer
-from netcensus.crawl.policy import Await, Decision, Defer, Policy, Record, Restart, Send, Settle, Visit
+from netcensus.crawl.policy import Await, Decision, Defer, Gate, Policy, Record, Restart, Send, Settle, Visit
 from netcensus.crawl.rounds import Rounds
 from netcensus.crawl.traffic import Traffic
 from netcensus.fetch.exchange import Exchange
@@ -36,6 +36,7 @@ class Worker:
         self.failure: Exception | None = None
         self.paused: str | None = None  # What of ours is down, for people to see.
         self.allowance: int | None = None  # How many more visits may start, while they are held back.
+        self.gate: Gate | None = None
 
         self.journal = Journal()
         self.holdings = Holdings(self._save)
@@ -57,11 +58,15 @@ class Worker:
         now = time.monotonic()
         if self.stop_reason or self.allowance == 0 or not self.rounds.may_request(now):
             return None
+        if self.gate and not self.gate.is_open():
+            return None
         if wait := self.traffic.wait(now):
             self._wake_at(now + wait)
             return None
         if visit := self.dispatcher.next_visit(now):
             self.traffic.expect(now)
+            if self.gate:
+                self.gate.passed()
             if self.allowance:
                 self.allowance -= 1
         elif (moment := self.dispatcher.next_moment()) is not None:

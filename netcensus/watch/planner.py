@@ -1,0 +1,67 @@
+"""Keep a watch's plan in step with the rates that it learns. Workers read the plan among the facts."""
+
+import contextlib
+import threading
+import time
+from collections.abc import Iterator
+from typing import Final
+
+from netcensus.change.policies import Plan
+from netcensus.change.schedule import DAY, plan_for
+from netcensus.errors import StorageError, UsageError
+from netcensus.progress import say, totals
+from netcensus.watch import history
+from netcensus.workspace import Census, Workspace
+
+_LOOK_EVERY: Final = 0.5
+_LONGEST_GAP: Final = 3600.0
+_IDLE_TO_BUSY: Final = 20  # Planning reads every page's history, and may take one part in so many of the time.
+_FIRST_LINE_AFTER: Final = 5.0
+_LINE_EVERY: Final = 60.0
+
+
+def replan(census: Census, *, learnt: bool = True) -> None:
+    """Without `learnt` no history is read, and all pages get the same."""
+    began, store = time.time(), census.store
+    facts = store.facts()
+    if learnt:
+        plan = plan_for(facts["policy"], (page and page.rate for _, page in history.everything(store)), facts["budget"])
+    else:
+        plan = plan_for(facts["policy"], (), facts["budget"] / max(1, totals(store.counts())["pending"]))
+    gap = max(min(_LONGEST_GAP, DAY / plan.mean_visits / 4), (time.time() - began) * _IDLE_TO_BUSY)
+    store.set_facts(plan=plan, plan_until=time.time() + gap)
+
+
+@contextlib.contextmanager
+def planning(workspace: Workspace, name: str) -> Iterator[None]:
+    """While entered, a thread plans whenever no other machine has, and shows how the watch is going."""
+    done = threading.Event()
+
+    def run() -> None:
+        census, say_at = None, time.monotonic() + _FIRST_LINE_AFTER
+        with workspace.again() as own:
+            while not done.wait(_LOOK_EVERY):
+                with contextlib.suppress(StorageError, UsageError):  # The worker reports it.
+                    census = census or own.census(name)
+                    if time.time() >= census.store.facts().get("plan_until", 0):
+                        replan(census)
+                    if time.monotonic() >= say_at:
+                        say_at = time.monotonic() + _LINE_EVERY
+                        say(_progress(census))
+
+    thread = threading.Thread(target=run, daemon=True)
+    thread.start()
+    try:
+        yield
+    finally:
+        done.set()
+        thread.join(2)
+
+
+def _progress(census: Census) -> str:
+    pages, plan = totals(census.store.counts())["pending"], Plan(*census.store.facts()["plan"])
+    rate = sum(about["rate"] for about in census.frontier.workers().values())
+    return (
+        f"{time.strftime('%Y-%m-%d %H:%M:%S')} {pages:,} pages watched, "
+        f"{plan.mean_visits:,.2f} visits a day planned for each on average, {rate:,.1f} requests/s"
+    )

@@ -1,0 +1,19 @@
+"""The watch: known pages again and again, and the new pages that they lead to."""
+
+from typing import Final
+
+from netcensus.crawl.spider import FrontierSpider
+
+
+class WatchSpider(FrontierSpider):
+    """Run by `netcensus watch`."""
+
+    name = kind = "watch"
+    policies: Final = {
+        "netcensus.middlewares.watch.Watch": 20,
+        "netcensus.middlewares.traps.Traps": None,
+        "netcensus.middlewares.watch.TrapsAmongNewPages": 250,
+        "netcensus.middlewares.host_limit.HostLimit": None,
+        "netcensus.middlewares.watch.LimitOnNewPages": 700,
+        "netcensus.middlewares.watch.Conditions": 960,
+    }

@@ -1,0 +1,146 @@
+import errno
+import gzip
+import os
+import signal
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from netcensus.archive import files
+from netcensus.archive.reader import archive_files, find_page, read_pages
+from netcensus.archive.sample import in_sample
+from netcensus.archive.writer import Capture, Writer
+from netcensus.fetch.exchange import Exchange
+from netcensus.store.base import Batch
+from netcensus.workspace import Workspace
+from tests.support.census import wait_until
+from tests.support.changing import ChangingSite
+from tests.support.web import html, reply
+
+HOST = "www.example.pt"
+HOME = f"http://{HOST}"
+SEEDS = [f"{HOME}/"]
+
+
+def pages_of(census, **options):
+    pages = [page for file in archive_files(census) for page in read_pages(census, file, **options)]
+    assert len({page.url for page in pages}) == len(pages)
+    return {page.url.removeprefix(HOME): page for page in pages}
+
+
+def check(census):
+    """Return the types of the records, once `warcio check` has passed them."""
+    paths = archive_files(census)
+    done = subprocess.run([Path(sys.executable).with_name("warcio"), "check", "-v", *paths], capture_output=True)
+    assert done.returncode == 0, done.stdout
+    assert b"digest pass" in done.stdout
+    lines = [line for path in paths for line in gzip.decompress(path.read_bytes()).split(b"\r\n")]
+    return [line.split()[1].decode() for line in lines if line.startswith(b"WARC-Type: ")]
+
+
+@pytest.fixture
+def opened(tmp_path):
+    with Workspace(tmp_path) as workspace:
+        yield workspace.create("one", {"settings": {"CENSUS_ARCHIVE": 1}})
+
+
+def keep(census, writer, path, body):
+    exchange = Exchange(1e9, status=200, headers={"x": ["a\rb\xe9"], "b ad": [""]}, body=body, body_state="whole")
+    census.store.write(Batch(notes=writer.write([Capture(HOME + path, exchange, True, "utf-8")])))
+
+
+def test_the_sample_has_its_share_and_nests():
+    urls = [f"{HOME}/{n}" for n in range(40_000)]
+    small, large = ({url for url in urls if in_sample(url, share)} for share in (0.05, 0.5))
+    assert 1850 < len(small) < 2150
+    assert small < large
+
+
+def test_files_rotate_and_a_body_is_stored_once(opened):
+    for path, body in (("/a", b"same"), ("/b", b"same"), ("/c", b""), ("/a", b"same")):
+        keep(opened, Writer(opened, file_size=1), path, body)
+    assert len(archive_files(opened)) == 4
+    assert check(opened).count("response") == 2
+    assert {path: page.body for path, page in pages_of(opened).items()} == {"/a": b"same", "/b": b"same", "/c": b""}
+
+
+def test_a_torn_tail_is_mended_only_once_its_writer_is_dead(opened):
+    keep(opened, writer := Writer(opened), "/a", b"body")
+    [warc] = archive_files(opened)
+    whole = warc.read_bytes()
+    warc.write_bytes(whole + whole[:40])
+    with files.listing_of(warc).open("a") as listing:
+        listing.write('{"type": "resp')
+    files.mend(warc.parent)
+    assert warc.read_bytes() != whole
+    writer._file._lock.close()  # As its death would.
+    files.mend(warc.parent)
+    assert warc.read_bytes() == whole
+    assert files.listing_of(warc).read_text().endswith("}\n")
+
+
+def test_a_full_disk_leaves_the_file_whole(opened, monkeypatch):
+    keep(opened, writer := Writer(opened), "/a", b"body")
+
+    def full(_):
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    monkeypatch.setattr(os, "fsync", full)
+    with pytest.raises(OSError, match="No space"):
+        keep(opened, writer, "/b", b"other")
+    assert check(opened) == ["warcinfo", "response"]
+    assert find_page(opened, f"{HOME}/b") is None
+
+
+def test_a_later_census_points_to_earlier_bodies(web, census):
+    paths = [f"/p{n}" for n in range(40)]
+    text = "<title>Olá</title>\x1b[2J".encode("cp1252")
+    coded = reply(gzip.compress(text), mime="text/html; charset=latin1", Content_Encoding="gzip")
+    pages = {path: html(path) for path in paths} | {"/p0": coded, "/a.png": reply(b"\0PNG", mime="image/png")}
+    site = ChangingSite(web, HOST, pages | {"/": html("Home", [*pages])})
+    census.crawl(SEEDS, "--census", "one", CENSUS_ARCHIVE=0.3)
+    sampled = {path for path in ["/", *paths] if in_sample(HOME + path, 0.3)}
+    with census.open() as one:
+        first = pages_of(one, html_only=False)
+    assert set(first) == sampled | {"/"}
+    assert {path for path, page in first.items() if page.in_sample} == sampled
+    assert "not in the archive" in census.run("show", f"{HOME}/a.png", expect=2).stderr
+    assert "cannot change" in census.crawl(None, CENSUS_ARCHIVE=1, expect=2).stderr
+
+    site.sent.clear()
+    census.crawl(SEEDS, "--census", "two", "--since", "one", CENSUS_ARCHIVE=1, CENSUS_BODIES="all")
+    assert set(site.sent) == set(site.pages) - set(first)
+    with census.open() as two:
+        assert check(two).count("revisit") == len(first)
+    census.crawl(SEEDS, "--census", "three", "--since", "two")
+    with census.open() as three:
+        image = pages_of(three, html_only=False)
+        assert set(pages_of(three)) == {"/", *paths}
+        assert {line["type"] for line in files.listed(archive_files(three)[0])} == {"warcinfo", "revisit"}
+    assert (image["/"].body, image["/"].headers, image["/"].status) == (first["/"].body, first["/"].headers, 200)
+    assert (image["/p0"].body, image["/a.png"].body) == (text, b"\0PNG")
+    assert "content-encoding" not in image["/p0"].headers
+    assert census.run("show", f"{HOST}/p0").stdout == "<title>Olá</title>\\x1b[2J\n"
+
+
+def test_no_row_lacks_its_body_after_a_kill(web, census):
+    paths = [f"/p{n}" for n in range(200)]
+    web.site(HOST, {path: html(path) for path in paths} | {"/": html("Home", paths)})
+    running = census.start(SEEDS, CENSUS_ARCHIVE=1, CENSUS_DELAY=0.01)
+    wait_until(lambda: len(web.hits) > 80)
+    running.signal_all(signal.SIGKILL)
+    running.finish(None)
+    with census.open() as killed:
+        assert {HOME + path for path in pages_of(killed)} == {u for u, o in census.outcomes().items() if o == "ok"}
+    census.crawl()
+    with census.open() as resumed:
+        assert set(pages_of(resumed)) == {"/", *paths}
+        assert check(resumed).count("response") >= 201
+        assert not list(resumed.folder.glob("archive/*.open"))
+
+
+def test_a_census_from_before_the_archive_has_none(tmp_path):
+    with Workspace(tmp_path) as workspace:
+        assert workspace.create("old", {"settings": {"CENSUS_SCOPE": "pt"}}).config().archive == 0
