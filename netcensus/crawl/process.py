@@ -127,7 +127,7 @@ def _work(workspace: Workspace, name: str, settings: Settings, spider: str) -> i
             logging.getLogger(client).setLevel(logging.WARNING)
         # Scrapy filters only in its handler, after making two debugging records for each response.
         logging.getLogger("scrapy").setLevel(settings["LOG_LEVEL"])
-        settings["CRAWL_POLICIES_BASE"].update(getattr(process.spider_loader.load(spider), "policies", {}), "spider")
+        settings["CRAWL_POLICIES_BASE"].update(getattr(process.spider_loader.load(spider), "policies", {}))
         policies = build_component_list(settings.getwithbase("CRAWL_POLICIES"))
         worker = Worker(census, config, [load_object(policy) for policy in policies])
         _stop_on_signals(worker)
