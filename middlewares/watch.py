@@ -10,9 +10,10 @@ from typing import Any, Final
 
 from netcensus.change.policies import Plan
 from netcensus.change.schedule import DAY, Sighting, next_wait, observe
-from netcensus.change.text import text_digest
+from netcensus.change.text import Text, read_text
 from netcensus.content.reading import Reading, probably_text
 from netcensus.crawl.host import Host
+from netcensus.crawl.measure import NOT_MODIFIED
 from netcensus.crawl.policy import Await, Decision, Defer, Policy, Record, Settle, Visit
 from netcensus.crawl.rounds import FAILED
 from netcensus.crawl.worker import Worker
@@ -31,7 +32,6 @@ from .traps import Traps
 
 _REVISIT: Final = "revisit"  # Marks of a visit.
 _SAME_TEXT: Final = "same_text"
-_NOT_MODIFIED: Final = 304
 _GONE: Final = frozenset({404, 410})
 _EARLY: Final = 0.5  # Seconds by which the frontier's clock may differ from ours.
 
@@ -67,16 +67,17 @@ class Watch(Policy):
         page = _histories(visit.host).get(entry.url)
         if reading and row["digest"] and (page or reading.is_page):
             page = page or History()
-            digest, text = row["digest"], text_digest(f"{row.get('title') or ''} {reading.text}")
-            if not reading.is_page:
-                text = digest
-            page.conditions = _conditions(row)
-            if digest != page.digest:
+            digest = row["digest"]
+            if digest == page.digest:
+                text = page.text
+            else:
+                text = read_text(f"{row.get('title') or ''} {reading.text}") if reading.is_page else Text(digest)
                 history.save_copy(self.worker.journal, entry.url, exchange.body)
-        elif page and exchange.status == _NOT_MODIFIED and page.conditions:
+            page.conditions = _conditions(row)
+        elif page and exchange.status == NOT_MODIFIED and page.conditions:
             digest, text = page.digest, page.text
         elif page and (exchange.status in _GONE or row["outcome"] == "redirect"):
-            digest = text = row["outcome"]  # Going away is one change, and coming back is another.
+            digest, text = row["outcome"], Text(row["outcome"])  # Going away is a change, and so is coming back.
             page.conditions = {}
         else:
             return

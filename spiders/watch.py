@@ -9,6 +9,8 @@ class WatchSpider(FrontierSpider):
     """Run by `netcensus watch`."""
 
     name = kind = "watch"
+    # No archive: it would grow with every visit for ever, and the watch keeps each page's latest copy itself.
+    custom_settings = {"ITEM_PIPELINES_BASE": {"netcensus.pipelines.records.Records": 100}}  # noqa: RUF012
     policies: Final = {
         "netcensus.middlewares.watch.Watch": 20,
         "netcensus.middlewares.traps.Traps": None,

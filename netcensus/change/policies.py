@@ -20,7 +20,8 @@ from netcensus.change.names import Revisit
 Floats = NDArray[np.float64]
 
 _LOG_PRICES: Final = (-100.0, 100.0)
-_HALVINGS: Final = 50
+_HALVINGS: Final = 40
+_DOUBTS: Final = np.linspace(-1, 1, 7)
 
 
 class Plan(NamedTuple):
@@ -29,12 +30,22 @@ class Plan(NamedTuple):
     least_visits: float
     price: float = 1.0
     scale: float = 1.0
+    doubt: float = 1.0  # The factor by which a rate may be wrong, either way.
 
     def visits(self, rate: float) -> float:
         """How often a day to visit a page of this rate."""
         return float(self.visits_of(np.array([rate]))[0])
 
     def visits_of(self, rates: Floats) -> Floats:
+        """The mean over the rates that each may truly be.
+
+        Best freshness gives up a page abruptly. Without doubt, a group near that edge would swing across it with
+        every estimate, and leave its visits unspent.
+        """
+        visits: Floats = self._if_certain(np.outer(rates, self.doubt**_DOUBTS)).mean(axis=1)
+        return np.maximum(visits, self.least_visits) * self.scale
+
+    def _if_certain(self, rates: Floats) -> Floats:
         visits: Floats
         match self.policy:
             case Revisit.PROPORTIONAL:
@@ -48,19 +59,21 @@ class Plan(NamedTuple):
                 wanted = np.log(np.maximum(self.price * rates**2, 1e-300))
                 visits = rates / np.exp(np.interp(wanted, log_gains, log_ratios))
             case _:
-                visits = np.full(len(rates), self.mean_visits)
-        return np.maximum(visits, self.least_visits) * self.scale
+                visits = np.full(rates.shape, self.mean_visits)
+        return visits
 
     def quality(self, rate: float) -> freshness.Quality:
         formula = freshness.with_poisson_visits if self.policy == Revisit.POISSON else freshness.with_even_visits
         return formula(rate, self.visits(rate))
 
 
-def make_plan(policy: str, pages_by_rate: Mapping[float, int], budget: float, *, floor: float = 0.0) -> Plan:
+def make_plan(
+    policy: str, pages_by_rate: Mapping[float, int], budget: float, *, floor: float = 0.0, doubt: float = 1.0
+) -> Plan:
     """Spend `budget` visits a day. No page gets less than the share `floor` of the mean."""
     rates, pages = np.array(list(pages_by_rate), float), np.array(list(pages_by_rate.values()), float)
     mean = budget / max(1.0, float(pages.sum()))
-    plan = Plan(policy, mean, mean * floor)
+    plan = Plan(policy, mean, mean * floor, doubt=doubt)
     if policy in (Revisit.UNIFORM, Revisit.POISSON) or not rates.any():
         return plan
 

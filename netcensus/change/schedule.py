@@ -9,11 +9,13 @@ from typing import Any, Final, NamedTuple
 from netcensus.change.names import Revisit
 from netcensus.change.policies import Plan, make_plan
 from netcensus.change.rates import Tally
+from netcensus.change.text import Text, compare
 from netcensus.urls import target_of
 
 DAY: Final = 86_400.0
 PLANNED_SHARE: Final = 0.9  # Of a budget. The rest is for robots.txt, retries and new links.
 FLOOR: Final = 0.1  # Of the mean visits. A page that is never visited could not correct a wrong estimate.
+_DOUBT: Final = 2.0
 _GROUP_WEIGHT: Final = 4.0  # Intervals of a page's own that weigh as much as its group.
 _MOST_GROUPS: Final = 100  # Of a host. Further folders share one.
 _OTHER_FOLDERS: Final = "/*"
@@ -34,7 +36,8 @@ class Page:
     """What is known of a watched page."""
 
     digest: str = ""
-    text: str = ""
+    text: Text = field(default_factory=lambda: Text(""))
+    runs: dict[str, int] = field(default_factory=dict)  # Of its figures, for `compare`.
     seen_at: float | None = None  # The latest visit that told its state.
     due_at: float = 0.0
     rate: float | None = None
@@ -55,7 +58,7 @@ def plan_for(policy: str, rates: Iterable[float | None], budget: float) -> Plan:
     mean = budget * PLANNED_SHARE / max(1, pages.total())
     if not known:
         return Plan(Revisit.POISSON if policy == Revisit.POISSON else Revisit.UNIFORM, mean, mean * FLOOR)
-    return make_plan(policy, known, mean * sum(known.values()), floor=FLOOR)
+    return make_plan(policy, known, mean * sum(known.values()), floor=FLOOR, doubt=_DOUBT)
 
 
 def rounded(rate: float) -> float:
@@ -63,17 +66,20 @@ def rounded(rate: float) -> float:
     return float(f"{rate:.3g}")
 
 
-def observe(page: Page, url: str, site: dict[str, Any], plan: Plan, seen: Sighting, digest: str, text: str) -> Sighting:
+def observe(
+    page: Page, url: str, site: dict[str, Any], plan: Plan, seen: Sighting, digest: str, text: Text
+) -> Sighting:
     """Learn from a visit that told the page's state. `site` holds, as JSON values, what its host has shown."""
     groups, folder = site.setdefault("groups", {}), folder_of(url)
     if folder not in groups and len(groups) >= _MOST_GROUPS:
         folder = _OTHER_FOLDERS
     group = Tally(**groups.get(folder, {}))
     if page.seen_at is not None and seen.at > page.seen_at:
-        seen = seen._replace(bytes_changed=digest != page.digest, text_changed=text != page.text)
+        changed, page.runs = compare(page.text, text, page.runs, page.tally.intervals)
+        seen = seen._replace(bytes_changed=digest != page.digest, text_changed=changed)
         page.byte_changes += digest != page.digest
         for tally in (page.tally, group):
-            tally.add((seen.at - page.seen_at) / DAY, changed=text != page.text)
+            tally.add((seen.at - page.seen_at) / DAY, changed=changed)
         groups[folder] = asdict(group)
     page.digest, page.text, page.seen_at = digest, text, seen.at
     if group.intervals:

@@ -120,11 +120,13 @@ def _print_summary(now: dict[str, Any]) -> None:
     print_table(
         ("Largest groups", "Pages", "Revisits", "Changes", "Time between changes"),
         (
-            (g["group"], g["pages"], g["revisits"], g["text_changes"], _between(g["changes_a_day"]))
+            (g["group"], g["pages"], g["revisits"], g["text_changes"], _between(g))
             for g in now["groups"][:_GROUPS_SHOWN]
         ),
     )
 
 
-def _between(rate: float | None) -> str:
-    return duration(_DAY / rate) if rate else "none seen"
+def _between(group: dict[str, Any]) -> str:
+    if not (rate := group["changes_a_day"]):
+        return "unknown" if rate is None else "no change seen"
+    return duration(_DAY / rate) + (" or less" if group["lower_bound"] else "")

@@ -8,6 +8,7 @@ from typing import Any, Final
 
 from netcensus.change.rates import Tally
 from netcensus.change.schedule import Page, Sighting
+from netcensus.change.text import Text
 from netcensus.crawl.journal import Journal
 from netcensus.entry import SURFACE
 from netcensus.store.base import Store
@@ -42,7 +43,7 @@ def load(store: Store, urls: Collection[str]) -> dict[str, History]:
     for url, note in store.notes(_PAGE, urls).items():
         fields = _unpack(note)
         fields.update(tally=Tally(**fields["tally"]), recent=list(map(Sighting._make, fields["recent"])))
-        histories[url] = History(**fields)
+        histories[url] = History(**fields | {"text": Text(*fields["text"])})
     return histories
 
 

@@ -1,7 +1,7 @@
 """What a watch has learnt, and how fresh its copies are estimated to be."""
 
 from collections import Counter, defaultdict
-from typing import Any
+from typing import Any, Final
 
 from netcensus.change import freshness
 from netcensus.change.policies import Plan
@@ -10,6 +10,8 @@ from netcensus.change.schedule import DAY, folder_of
 from netcensus.urls import host_of
 from netcensus.watch import history
 from netcensus.workspace import Census
+
+_SATURATED: Final = 0.95  # If more of its revisits saw a change, a group may change far faster than they can tell.
 
 
 def summarise(watch: Census, now: float) -> dict[str, Any]:
@@ -52,6 +54,7 @@ def summarise(watch: Census, now: float) -> dict[str, Any]:
                 "revisits": tallies[group].intervals,
                 "text_changes": tallies[group].changes,
                 "changes_a_day": tallies[group].rate(),
+                "lower_bound": tallies[group].changes > tallies[group].intervals * _SATURATED,
             }
             for group, count in group_pages.most_common()
         ],

@@ -3,24 +3,25 @@
 import bisect
 import heapq
 import random
+import time
 from functools import cache
 from types import SimpleNamespace
 
 import numpy as np
 import pytest
 
-from netcensus.change.policies import Plan
+from netcensus.change.policies import Plan, make_plan
 from netcensus.change.rates import Tally
 from netcensus.change.schedule import DAY, Page, Sighting, folder_of, next_wait, observe, plan_for
-from netcensus.change.text import text_digest
+from netcensus.change.text import read_text
 
 RATES = {"/archive/": 0.03, "/guides/": 0.1, "/news/": 0.5, "/live/": 4.0}  # Changes a day.
 PAGES, DAYS, BUDGET = 25, 300, 50  # Pages of each group, and requests a day for all.
 
 
 @cache
-def simulate(policy):
-    chance = random.Random(1)
+def simulate(policy, seed=1):
+    chance = random.Random(seed)
     changes = {}
     for folder, rate in RATES.items():
         for number in range(PAGES):
@@ -28,22 +29,22 @@ def simulate(policy):
             changes[f"http://www.example.pt{folder}{number}"] = list(moments)
     pages, site, visits = {url: Page() for url in changes}, {}, 0
     queue = [(0.0, url) for url in sorted(changes)]
-    fresh = stale_area = now = 0.0
-    plan_at = -1
+    now, plan_at, spans = 0.0, -1, []  # Of each copy: when it was taken, when the page changed, and the next visit.
     while (now := max(now + DAY / BUDGET, queue[0][0])) < DAYS * DAY:
         if now > plan_at:
             plan, plan_at = plan_for(policy, (page.rate for page in pages.values()), BUDGET), now + 2 * DAY
         url = heapq.heappop(queue)[1]
         page, version = pages[url], bisect.bisect(changes[url], now)
         words = str(version).translate(str.maketrans("0123456789", "ghijklmnop"))
-        body = f"Edition {words} of this page. Served at {now:.0f} to visitor {visits}."
-        observe(page, url, site, plan, Sighting(now, "200"), body, text_digest(body))
-        due = now + next_wait(page, site, plan, chance)
-        heapq.heappush(queue, (due, url))
+        body = f"Edition {words} of this page. Served at {time.ctime(now)} to visitor {visits}."
+        if page.seen_at is not None:
+            spans.append((page.seen_at, changes[url][bisect.bisect(changes[url], page.seen_at)], now))
+        observe(page, url, site, plan, Sighting(now, "200"), body, read_text(body))
+        heapq.heappush(queue, (now + next_wait(page, site, plan, chance), url))
         visits += 1
-        until = min(due, DAYS * DAY)
-        spoilt = min(changes[url][version], until)
-        fresh, stale_area = fresh + spoilt - now, stale_area + (until - spoilt) ** 2 / 2
+    spans += [(p.seen_at, changes[url][bisect.bisect(changes[url], p.seen_at)], DAYS * DAY) for url, p in pages.items()]
+    fresh = sum(min(spoilt, until) - taken for taken, spoilt, until in spans)
+    stale_area = sum(max(0, until - spoilt) ** 2 / 2 for _, spoilt, until in spans)
     span = len(pages) * DAYS * DAY
     estimate = np.mean([plan.quality(page.rate) for page in pages.values()], axis=0)
     return SimpleNamespace(
@@ -62,7 +63,10 @@ def test_group_rates_are_recovered(policy):
 
 def test_best_freshness_with_learnt_rates_beats_uniform_and_proportional():
     best, uniform, proportional = map(simulate, ("freshness", "uniform", "proportional"))
-    assert best.freshness > uniform.freshness + 0.02 > proportional.freshness + 0.1
+    ideal = make_plan("freshness", dict.fromkeys(RATES.values(), PAGES), BUDGET * 0.9)  # Knows the true rates.
+    possible_gain = np.mean([ideal.quality(rate).freshness for rate in RATES.values()]) - uniform.freshness
+    assert best.freshness - uniform.freshness > possible_gain / 2 > 0
+    assert uniform.freshness > proportional.freshness + 0.1
     assert best.visits <= uniform.visits * 1.02
 
 
