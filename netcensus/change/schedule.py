@@ -2,9 +2,11 @@
 
 import random
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field
 from typing import Any, Final, NamedTuple
+
+from scipy.optimize import brentq
 
 from netcensus.change.names import Revisit
 from netcensus.change.policies import Plan, make_plan
@@ -13,7 +15,7 @@ from netcensus.change.text import Text, compare
 from netcensus.urls import target_of
 
 DAY: Final = 86_400.0
-PLANNED_SHARE: Final = 0.9  # Of a budget. The rest is for robots.txt, retries and new links.
+PLANNED_SHARE: Final = 0.9  # Of a budget. The rest is for retries and new links.
 FLOOR: Final = 0.1  # Of the mean visits. A page that is never visited could not correct a wrong estimate.
 _DOUBT: Final = 2.0
 _GROUP_WEIGHT: Final = 4.0  # Intervals of a page's own that weigh as much as its group.
@@ -51,9 +53,21 @@ def folder_of(url: str) -> str:
     return f"/{folder[:100]}/" if slash else "/"
 
 
-def plan_for(policy: str, rates: Iterable[float | None], budget: float) -> Plan:
-    """Pages whose rate is not known yet get the mean number of visits."""
-    pages = Counter(None if rate is None else rounded(rate) for rate in rates)
+def left_for_pages(budget: float, hosts_by_size: Mapping[int, int]) -> float:
+    """The budget less robots.txt, which a host needs on each day that it is visited.
+
+    Among small sites that is up to half. A plan that ignored it would fall ever further behind.
+    """
+    pages = sum(size * hosts for size, hosts in hosts_by_size.items())
+
+    def excess(left: float) -> float:
+        return left + sum(hosts * min(1.0, left * size / pages) for size, hosts in hosts_by_size.items()) - budget
+
+    return float(brentq(excess, 0, budget))
+
+
+def plan_for(policy: str, pages: Counter[float | None], budget: float) -> Plan:
+    """`pages` are counted by rate. Those whose rate is not known yet get the mean number of visits."""
     known = {rate: count for rate, count in pages.items() if rate is not None}
     mean = budget * PLANNED_SHARE / max(1, pages.total())
     if not known:

@@ -11,6 +11,8 @@ from typing import Final, NamedTuple
 
 from xxhash import xxh3_64_hexdigest, xxh3_64_intdigest
 
+_MOST_CHARACTERS: Final = 2_000_000
+_MOST_WORDS: Final = 100_000
 _SLOTS: Final = 256  # Among which a page's figures are shared, so that what is kept of it stays small.
 _RESTLESS: Final = 3  # Changes in a row after which a figure is a counter.
 _NEAR: Final = 2  # Words between a number and its label,
@@ -60,8 +62,10 @@ class Text(NamedTuple):
 
 
 def read_text(text: str) -> Text:
-    text = _THOUSANDS.sub(lambda number: number[0].replace(" ", ""), _AGO.sub("", " ".join(text.split())))
-    words = _WORD.findall(text.replace(".º", "º"))
+    text = _THOUSANDS.sub(
+        lambda number: number[0].replace(" ", ""), _AGO.sub("", " ".join(text[:_MOST_CHARACTERS].split()))
+    )
+    words = _WORD.findall(text.replace(".º", "º"))[:_MOST_WORDS]
     left_out: set[int] = set()
     figures: defaultdict[str, list[str]] = defaultdict(list)
     label, labels = "", Counter[str]()

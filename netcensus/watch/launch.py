@@ -44,7 +44,7 @@ def prepare(
     wanted = {"budget": budget or facts["budget"], "policy": policy or facts["policy"]}
     if "plan" not in facts or any(facts[fact] != value for fact, value in wanted.items()):
         watch.store.set_facts(**wanted)
-        replan(watch, learnt="plan" in facts)
+        replan(watch)
     pages = totals(watch.store.counts())["pending"]
     say(f"Watching {pages:,} pages with {wanted['budget']:,} requests a day, policy {wanted['policy']}")
     return watch

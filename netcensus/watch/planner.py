@@ -3,13 +3,15 @@
 import contextlib
 import threading
 import time
+from collections import Counter
 from collections.abc import Iterator
 from typing import Final
 
 from netcensus.change.policies import Plan
-from netcensus.change.schedule import DAY, plan_for
+from netcensus.change.schedule import DAY, left_for_pages, plan_for
 from netcensus.errors import StorageError, UsageError
 from netcensus.progress import say, totals
+from netcensus.urls import host_of
 from netcensus.watch import history
 from netcensus.workspace import Census, Workspace
 
@@ -20,14 +22,13 @@ _FIRST_LINE_AFTER: Final = 5.0
 _LINE_EVERY: Final = 60.0
 
 
-def replan(census: Census, *, learnt: bool = True) -> None:
-    """Without `learnt` no history is read, and all pages get the same."""
+def replan(census: Census) -> None:
     began, store = time.time(), census.store
-    facts = store.facts()
-    if learnt:
-        plan = plan_for(facts["policy"], (page and page.rate for _, page in history.everything(store)), facts["budget"])
-    else:
-        plan = plan_for(facts["policy"], (), facts["budget"] / max(1, totals(store.counts())["pending"]))
+    facts, rates, hosts = store.facts(), Counter[float | None](), Counter[str]()
+    for url, page in history.everything(store):
+        rates[page.rate if page else None] += 1
+        hosts[host_of(url)] += 1
+    plan = plan_for(facts["policy"], rates, left_for_pages(facts["budget"], Counter(hosts.values())))
     gap = max(min(_LONGEST_GAP, DAY / plan.mean_visits / 4), (time.time() - began) * _IDLE_TO_BUSY)
     store.set_facts(plan=plan, plan_until=time.time() + gap)
 

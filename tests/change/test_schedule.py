@@ -4,6 +4,7 @@ import bisect
 import heapq
 import random
 import time
+from collections import Counter
 from functools import cache
 from types import SimpleNamespace
 
@@ -12,7 +13,7 @@ import pytest
 
 from netcensus.change.policies import Plan, make_plan
 from netcensus.change.rates import Tally
-from netcensus.change.schedule import DAY, Page, Sighting, folder_of, next_wait, observe, plan_for
+from netcensus.change.schedule import DAY, Page, Sighting, folder_of, left_for_pages, next_wait, observe, plan_for
 from netcensus.change.text import read_text
 
 RATES = {"/archive/": 0.03, "/guides/": 0.1, "/news/": 0.5, "/live/": 4.0}  # Changes a day.
@@ -32,7 +33,7 @@ def simulate(policy, seed=1):
     now, plan_at, spans = 0.0, -1, []  # Of each copy: when it was taken, when the page changed, and the next visit.
     while (now := max(now + DAY / BUDGET, queue[0][0])) < DAYS * DAY:
         if now > plan_at:
-            plan, plan_at = plan_for(policy, (page.rate for page in pages.values()), BUDGET), now + 2 * DAY
+            plan, plan_at = plan_for(policy, Counter(page.rate for page in pages.values()), BUDGET), now + 2 * DAY
         url = heapq.heappop(queue)[1]
         page, version = pages[url], bisect.bisect(changes[url], now)
         words = str(version).translate(str.maketrans("0123456789", "ghijklmnop"))
@@ -79,6 +80,11 @@ def test_the_estimated_freshness_is_near_the_true_one(policy):
     run = simulate(policy)
     assert run.estimate[0] == pytest.approx(run.freshness, abs=0.03)
     assert run.visits == pytest.approx(BUDGET * DAYS * 0.9, rel=0.05)
+
+
+@pytest.mark.parametrize(("hosts_by_size", "left"), [({1: 5000}, 500), ({10_000: 3}, 997), ({}, 1000)])
+def test_robots_txt_is_paid_for_out_of_the_budget(hosts_by_size, left):
+    assert left_for_pages(1000, hosts_by_size) == pytest.approx(left)
 
 
 def test_a_host_too_large_for_its_delay_is_gone_round_more_slowly():
