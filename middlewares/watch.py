@@ -28,7 +28,7 @@ from netcensus.watch.history import History
 
 from .host_limit import HostLimit
 from .retries import PASSING_STATUSES
-from .traps import Traps
+from .traps import NEW_WORDS, Traps
 
 _REVISIT: Final = "revisit"  # Marks of a visit.
 _SAME_TEXT: Final = "same_text"
@@ -42,6 +42,7 @@ class Watch(Policy):
         self._sites = Scope(sites) if (sites := worker.facts["sites"]) else None
         self._chance = random.Random()
         self._waits: dict[str, float] = {}  # Of the pages whose records are in the pipelines.
+        self._on_trial: dict[str, tuple[Visit, Record, Reading | None]] = {}  # Likewise, until traps are judged.
         worker.gate, worker.journal.revisit = Budget(worker), self._revisit
 
     def admit(self, visit: Visit) -> Decision | None:
@@ -61,6 +62,12 @@ class Watch(Policy):
 
     def inspect(self, visit: Visit, record: Record, reading: Reading | None) -> None:
         record.found = [entry for entry in record.found if self._is_chosen(entry) and _may_be_page(entry)]
+        if visit.entry.stratum == SURFACE and visit.entry.flags & SUSPECT and not visit.marks.get(_REVISIT):
+            self._on_trial[visit.entry.url] = visit, record, reading
+        else:
+            self._observe(visit, record, reading)
+
+    def _observe(self, visit: Visit, record: Record, reading: Reading | None) -> None:
         entry, exchange, row = visit.entry, visit.exchange, record.row
         if entry.stratum != SURFACE or not exchange:
             return
@@ -92,6 +99,9 @@ class Watch(Policy):
         """Seconds after which an entry that would now get this row is visited again. None lets it have the row."""
         if entry.stratum != SURFACE or not self._is_chosen(entry):
             return None
+        # A trap's first pages are let through, but one that says nothing new is not worth a visit for ever.
+        if (trial := self._on_trial.pop(entry.url, None)) and (trial[0].marks.get(NEW_WORDS) or "barren_in" not in row):
+            self._observe(*trial)
         if (wait := self._waits.pop(entry.url, None)) is not None:
             return wait
         host = self.worker.holdings.hosts.get(entry.host)

@@ -35,7 +35,7 @@ _SAME_KEYPRESS: Final = 1.0  # A terminal and a parent process both pass on one 
 _SECONDS_TO_STOP: Final = 6  # Where a server may keep a stopping worker waiting.
 _REDIS_SCHEDULER: Final = "netcensus.crawl.redis_scheduler.RedisScheduler"
 
-Alongside = contextlib.AbstractContextManager[object, None]
+Alongside = contextlib.AbstractContextManager[object]
 
 
 def project_settings() -> Settings:

@@ -90,6 +90,16 @@ def test_a_watch_learns_follows_and_resumes(back_end, web, census, request):
     assert 0 < summary["planned"]["freshness"] < 1
 
 
+def test_a_link_with_a_fresh_token_adds_no_endless_pages(web, census):
+    ticks = itertools.count()
+    web.site("a.pt", lambda hit: html("Home", [] if "?" in hit.target else [f"/?t={next(ticks)}"], "Always the same."))
+    running = census.launch("watch", "--budget", str(BUDGET), "--site", "a.pt", **census.settings)
+    wait_until(lambda: running.poll() or len({hit.target for hit in web.hits}) > 10)
+    running.terminate()
+    running.finish(130)
+    assert json.loads(census.run("watched", "--json").stdout)["pages_visited"] <= 3
+
+
 def test_the_budget_holds_across_workers_when_every_page_is_due(web, census):
     for number in range(8):
         web.site(f"s{number}.pt", {"/": html("Home", map(str, range(9)))} | {f"/{n}": html("Page") for n in range(9)})
