@@ -60,9 +60,7 @@ class Comparison:
                 kind = "scope" if name == "CENSUS_SCOPE" else "setting"
                 found.append({"kind": kind, "name": name, "before": before, "now": now})
         for manifest in (self.earlier, self.later):
-            if series.is_side_census(manifest):
-                found.append({"kind": "side", "name": manifest["name"]})
-            elif manifest.get("closed_reason"):
+            if manifest.get("closed_reason"):
                 found.append({"kind": "closed", "name": manifest["name"]})
             elif not manifest.get("finished_at"):
                 found.append({"kind": "unfinished", "name": manifest["name"]})
@@ -70,7 +68,7 @@ class Comparison:
 
     def to_json(self) -> str:
         facts = ("name", "started_at", "finished_at", "hash")
-        contents = {
+        contents: dict[str, object] = {
             "earlier": {name: self.earlier.get(name) for name in facts},
             "later": {name: self.later.get(name) for name in facts},
             "warnings": self.warnings,
@@ -86,6 +84,10 @@ class Comparison:
         return json.dumps(contents, indent=2, ensure_ascii=False, default=int) + "\n"
 
 
+def began_since(earlier: series.Facts, later: series.Facts) -> bool:
+    return bool(later.get("since") == earlier["name"])
+
+
 def compare(earlier: Path, later: Path, progress: Callable[[str], None]) -> Comparison:
     """One database is open at a time, so the whole stays within the memory limit of one."""
     measured: dict[str, list[series.Figures]] = {basis: [] for basis in BASES}
@@ -99,9 +101,10 @@ def compare(earlier: Path, later: Path, progress: Callable[[str], None]) -> Comp
         with SharedSites(snapshot, other) as census:
             measured["sites_in_both"].append(series.figures(census))
     tables = {}
-    with Pair(later, earlier) as pair:
+    since = began_since(*manifests)
+    with Pair(later, earlier, since) as pair:
         for name in NEEDS:
-            if name != "only_through_earlier" or manifests[1].get("since") == manifests[0]["name"]:
+            if name != "only_through_earlier" or since:
                 progress(f"Comparing: {name}")
                 tables[name] = pair.changes(name)
     shifts = {

@@ -14,7 +14,7 @@ from ..language import Language
 from ..pages import Pages
 from ..report import write_files
 from . import pair
-from .comparison import BASES, CHANGES, compare
+from .comparison import BASES, CHANGES, began_since, compare
 
 
 def write_comparison(earlier: Path, later: Path, out: Path, lang: str = "en") -> Path:
@@ -29,7 +29,7 @@ def write_comparison(earlier: Path, later: Path, out: Path, lang: str = "en") ->
     contents = {"changes.json": comparison.to_json().encode()}
     for name, table in comparison.tables.items():
         contents[f"data/{name}.csv"] = csv_bytes(table)
-        contents[f"queries/{name}.sql"] = pair.script(name).encode()
+        contents[f"queries/{name}.sql"] = pair.script(name, began_since(comparison.earlier, comparison.later)).encode()
     for metric, rows in comparison.shifts.items():
         contents[f"data/{metric}.csv"] = csv_bytes(pd.DataFrame(rows, dtype=object))
         contents[f"queries/{metric}.sql"] = pair.metric_script(metric).encode()
@@ -41,8 +41,9 @@ def write_comparison(earlier: Path, later: Path, out: Path, lang: str = "en") ->
 
 
 def _signed(language: Language, value: float | None, unit: str = "%") -> str:
-    """A growth as a percentage, or with no unit a number of points. A small shift keeps its sign."""
+    """A growth as a percentage, or with no unit a number of points. A small shift is not rounded to none."""
     if not value:
         return "\N{EN DASH}" if value is None else "0"
-    size = format_decimal(abs(value) * (100 if unit else 1), "#,##0.0", locale=language.locale)
-    return ("+" if value > 0 else "\N{MINUS SIGN}") + size + unit
+    size = abs(value) * (100 if unit else 1)
+    pattern = "@" if size < 0.1 else "#,##0" if size >= 100 else "#,##0.0"
+    return ("+" if value > 0 else "\N{MINUS SIGN}") + format_decimal(size, pattern, locale=language.locale) + unit

@@ -18,6 +18,7 @@ NEEDS: Final = {
     "sites_by_change": ("url_changes", "site_changes"),
     "only_through_earlier": ("reach",),
 }
+_SINCE: Final = "CREATE MACRO began_since_earlier() AS {};\n"
 _IN_BOTH: Final = """CREATE TABLE sites_in_both AS
 SELECT host FROM resources WHERE stratum = 'surface' AND outcome = 'ok'
 INTERSECT
@@ -28,8 +29,10 @@ SELECT host FROM earlier_resources WHERE stratum = 'surface' AND outcome = 'ok';
 class Pair(Census):
     """A census that also has the tables of another, as `earlier_resources` and so on."""
 
-    def __init__(self, snapshot: Path, other: Path) -> None:
+    def __init__(self, snapshot: Path, other: Path, since: bool = False) -> None:
+        """`since` says that this census began from the other."""
         super().__init__(snapshot)
+        self._database.execute(_SINCE.format(since))
         snapshot_files.create_views(self._database, other.resolve(), prefix="earlier_")
         self._made: set[str] = set()
 
@@ -51,7 +54,7 @@ class SharedSites(Pair):
         self._database.execute("CREATE VIEW resources AS FROM all_resources SEMI JOIN sites_in_both USING (host)")
 
 
-def script(name: str) -> str:
+def script(name: str, since: bool) -> str:
     """A table of the comparison with all that it depends on, for DuckDB alone."""
     opening = "-- Run this with DuckDB in a folder that has the two snapshots as `earlier` and `later`.\n"
     views = "".join(
@@ -59,7 +62,7 @@ def script(name: str) -> str:
         for folder, prefix in (("earlier", "earlier_"), ("later", ""))
         for table in TABLES
     )
-    return "\n".join([opening + views, *map(_statement, (*NEEDS[name], name))])
+    return "\n".join([opening + views + _SINCE.format(since), *map(_statement, (*NEEDS[name], name))])
 
 
 def metric_script(metric: str) -> str:

@@ -15,7 +15,8 @@ SELECT
     hash(url) AS id,
     hash(host) AS site,
     verdict(outcome, status, dns_status) AS state,
-    coalesce(status = 304, false) AS confirmed,
+    -- A 304 vouches only for the census whose dates and tags were sent.
+    coalesce(status = 304, false) AND began_since_earlier() AS confirmed,
     ends_with(url, '://' || host || '/') AS is_home,
     CASE WHEN digest IS NOT NULL THEN hash(digest) END AS body,
     size,
@@ -43,7 +44,8 @@ WITH paired AS (
             WHEN coalesce(a.size = b.size, a.last_modified = b.last_modified) IS NOT NULL THEN 'size_or_date'
             ELSE 'unmeasured'
         END AS evidence,
-        coalesce(a.body != b.body, a.size != b.size OR a.last_modified != b.last_modified, false) AS differs
+        evidence != 'not_modified'
+        AND coalesce(a.body != b.body, a.size != b.size OR a.last_modified != b.last_modified, false) AS differs
     FROM observations('earlier_resources') AS a FULL JOIN observations('resources') AS b ON a.id = b.id
 ), judged AS (
     SELECT

@@ -2,6 +2,7 @@
 SELECT
     host AS label,
     (DATE '1970-01-01' + day::INTEGER)::VARCHAR AS date,
+    day * 86400 AS moment,
     pages AS count,
     dated AS denominator,
     count / denominator AS share,

@@ -25,6 +25,11 @@ def compare(
 
     with open_workspace(workspace, settings) as opened, row_counter() as progress:
         before, now = opened.census(earlier), opened.census(census)
+        for each in (before, now):
+            if kind := each.store.facts().get("kind"):
+                names = ", ".join(facts["name"] for facts in opened.main_censuses())
+                remedy = f"Choose among: {names}" if names else "Take two with `netcensus crawl`"
+                raise UsageError(f"{each.name} is a {kind}, and only censuses can be compared. {remedy}.")
         if before.id == now.id:
             raise UsageError(f"{now.name} cannot be compared with itself. Name another census with --with or --census.")
         snapshots = [take(each.store, each.folder / "snapshot", progress) for each in (before, now)]

@@ -150,6 +150,10 @@ def test_the_undated_pages_of_the_demo(demo_census):
 def test_the_chapter_states_its_assumption(census, lang):
     chapter = Selector(Pages(census, Language(lang)).render("chapters/45-change.html"))
     assert len(chapter.css("figure")) == 7
+    edit = census.rows("mass_edits")[0]
+    edits = chapter.css("[id='change.edits']")
+    assert Language(lang).date(edit["moment"]) in edits.css(".sentence").get()
+    assert edits.css("tbody td:last-child::text").get().endswith(Language(lang).number(edit["denominator"]))
     for figure in ("intervals", "groups"):
         assert "Poisson" in chapter.css(f"[id='change.{figure}'] figcaption").get()
 
@@ -163,6 +167,7 @@ def test_the_page_of_a_site(snapshot):
     assert "2 modes" in text("/en/site/abandoned.pt", "ages")
     assert "600 pages are undated (20.0%)" in text("/en/site/abandoned.pt", "ages")
     assert "Of 2,400 dated pages, 400 are unlikely" in text("/en/site/abandoned.pt", "dead")
+    assert "too old" in text("/en/site/abandoned.pt", "groups")
     assert "Poisson" in text("/pt/site/two.pt", "groups")
     assert "2 edições em massa" in text("/pt/site/edited.pt", "edits")
     assert "1 page is undated (100%)" in text("/en/site/ahead.pt", "ages")

@@ -8,7 +8,8 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 
-from netcensus.analysis.changes.page import write_comparison
+from netcensus.analysis.changes.page import _signed, write_comparison
+from netcensus.analysis.language import Language
 from netcensus.snapshot import arrow_schema
 from tests.analysis.snapshots import MANIFEST, page, url, write_snapshot
 
@@ -27,7 +28,7 @@ CASES = [
     ("unchanged size_and_date", image("a.pt/same"), image("a.pt/same", digest="read-now")),
     ("changed size_and_date", image("a.pt/redated"), image("a.pt/redated", year=2002)),
     ("changed size_or_date", image("a.pt/grown", year=None), image("a.pt/grown", 11)),
-    ("unchanged not_modified", url("a.pt/confirmed"), url("a.pt/confirmed", status=304)),
+    ("unchanged not_modified", image("a.pt/confirmed"), image("a.pt/confirmed", year=2002, status=304)),
     ("unknown unmeasured", url("a.pt/stream"), url("a.pt/stream")),
     ("gone not_found", image("a.pt/410"), url("a.pt/410", "http_error", status=410)),
     ("unknown failed", image("a.pt/500"), url("a.pt/500", "http_error", status=500)),
@@ -64,7 +65,7 @@ def compared(tmp_path_factory):
     folder = tmp_path_factory.mktemp("compared")
     rows = [[case[side] for case in CASES if case[side]] for side in (1, 2)]
     hosts = [{"host": "a.pt", "software": HOSTILE}, {"host": "dead.pt", "dns_status": "nxdomain"}]
-    return folder, changes(folder, snapshots(folder, *rows, hosts))
+    return folder, changes(folder, snapshots(folder, *rows, hosts, since="old"))
 
 
 def test_each_url_gets_its_class(compared):
@@ -82,7 +83,19 @@ def test_each_url_gets_its_class(compared):
         "new_unobserved": 2,
     }
     assert found["warnings"] == []
-    assert found["only_through_earlier"] is None
+
+
+def test_a_304_says_nothing_of_a_census_that_the_crawl_did_not_begin_from(tmp_path):
+    before = [url("a.pt/stream"), image("a.pt/grown")]
+    now = [url("a.pt/stream", status=304), image("a.pt/grown", 11, status=304)]
+    assert changes(tmp_path, snapshots(tmp_path, before, now, since="between"))["only_through_earlier"] is None
+    classes = [(row["change"], row["detail"]) for row in table(tmp_path, "resource_changes")]
+    assert classes == [("changed", "size_and_date"), ("unknown", "unmeasured")]
+
+
+@pytest.mark.parametrize(("growth", "shown"), [(0.0003, "+0,03%"), (0.125, "+12,5%"), (1, "+100%"), (0, "0")])
+def test_a_growth_is_short_and_never_rounded_to_none(growth, shown):
+    assert _signed(Language("pt"), growth) == shown
 
 
 def test_each_site_gets_its_class(compared):

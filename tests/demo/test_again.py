@@ -69,7 +69,8 @@ def test_growth_and_shifts_are_the_true_ones(out, found, basis):
 def test_the_second_report_has_trends(out, found):
     rows = csv.DictReader((out / "report/data/trend_totals.csv").read_text("utf-8-sig").splitlines())
     assert [int(row["resources"]) for row in rows] == [len(each) for each in found]
-    assert 'id="trends.servers"' in (out / "report/index.html").read_text()
+    sites = [len({visit.host for visit in each}) for each in found]
+    assert "Of {} sites in the first and {} in the last.".format(*sites) in (out / "report/index.html").read_text()
 
 
 def test_an_earlier_census_is_counted_once_and_shapes_the_site(out, tmp_path):
@@ -98,6 +99,16 @@ def test_only_comparable_censuses_make_a_series(difference):
     earlier = {"started_at": 1, "finished_at": 2, "settings": {"CENSUS_SCOPE": "pt"}}
     assert series.precedes(earlier, earlier | {"started_at": 5})
     assert not series.precedes(earlier | difference, earlier | {"started_at": 5})
+
+
+def test_a_watch_is_not_compared(tmp_path):
+    with Workspace(tmp_path) as workspace:
+        workspace.create("first", {})
+        workspace.create("news", {"kind": "watch"})
+    for names in (("--with", "news"), ("--with", "first", "--census", "news")):
+        result = netcensus("compare", *names, "--workspace", tmp_path)
+        assert result.returncode == 2
+        assert result.stderr.endswith("news is a watch, and only censuses can be compared. Choose among: first.\n")
 
 
 def test_a_census_is_not_compared_with_itself_or_with_none(out):
