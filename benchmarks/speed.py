@@ -1,6 +1,6 @@
 """Resources a second beside a stock Scrapy spider and wget2, and a polite wide crawl against its floor.
 
-    python -m benchmarks.speed [--rounds 1] [--only speed|wide] [--sites 120]
+    python -m benchmarks.speed [--rounds 1] [--only speed|wide|archive] [--sites 120]
 
 The webs are generated, and served on loopback by this process. Each program is timed from launch to exit, and
 credited with the distinct resources that the server sent it.
@@ -124,6 +124,20 @@ def speed(folder, sites, rounds):
         print(f"{name}: {ratio:.1f} times stock Scrapy")
 
 
+def archive(folder, sites, rounds):
+    """The CPU that the default archive costs. The two crawls take turns at going first."""
+    web, _ = plain_web(sites)
+    seeds, ratios = listed(folder / "seeds.txt", web.seeds), []
+    with serve(web) as served:
+        commands = {"with": netcensus(served, seeds), "without": netcensus(served, seeds, CENSUS_ARCHIVE=0)}
+        for turn in range(rounds):
+            done = {name: run(served, commands[name]) for name in sorted(commands, reverse=bool(turn % 2))}
+            kept, plain = done["with"].cpu_seconds, done["without"].cpu_seconds
+            ratios.append(kept / plain)
+            print(f"{len(done['with'].found):,} resources: {kept:.2f} s of CPU, {plain:.2f} s without", flush=True)
+    print(f"The default archive: {statistics.median(ratios):.3f} times the CPU")
+
+
 def floor_of(web):
     """The least time that the delays allow for the URLs of the busiest host, or of the busiest address."""
     by_host = Counter(visit.host for visit in visits(web).values() if visit.outcome in ("ok", "redirect", "http_error"))
@@ -153,14 +167,16 @@ def wide(folder):
 def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("--rounds", type=int, default=1)
-    parser.add_argument("--only", choices=("speed", "wide"))
+    parser.add_argument("--only", choices=("speed", "wide", "archive"))
     parser.add_argument("--sites", type=int, default=120)
     arguments = parser.parse_args()
     print(f"{os.cpu_count()} cores, load average {os.getloadavg()[0]:.1f}")
     with tempfile.TemporaryDirectory() as scratch:
-        if arguments.only != "wide":
+        if arguments.only == "archive":
+            archive(Path(scratch), arguments.sites, arguments.rounds)
+        if arguments.only in (None, "speed"):
             speed(Path(scratch), arguments.sites, arguments.rounds)
-        if arguments.only != "speed":
+        if arguments.only in (None, "wide"):
             wide(Path(scratch))
 
 

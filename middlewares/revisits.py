@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Final
 from netcensus import links
 from netcensus.archive.sample import is_chosen, is_kept_kind, is_page
 from netcensus.content.reading import Reading, read, worth_reading
-from netcensus.crawl.earlier import ASKED_IF_CHANGED, Earlier, Past
+from netcensus.crawl.earlier import ASKED_IF_CHANGED, PAST, Earlier, Past
 from netcensus.crawl.measure import NOT_MODIFIED
 from netcensus.crawl.policy import Await, Decision, Defer, Policy, Record, Settle, Visit
 from netcensus.crawl.since import earlier_of
@@ -24,7 +24,6 @@ from netcensus.traps.shapes import WHOLE_HOST
 if TYPE_CHECKING:
     from netcensus.crawl.worker import Worker
 
-_PAST: Final = "past"
 _AHEAD: Final = 24  # Entries of a host that are looked up with the one at hand.
 _OF_THE_VISIT: Final = frozenset(
     {*Entry._fields, "outcome", "reason", "status", "method", "tls_fault", "discovered_at", "settled_at"}
@@ -44,14 +43,14 @@ class Recall(Policy):
         entry, host = visit.entry, visit.host
         if not (earlier := self._earlier) or entry.stratum != SURFACE:
             return None
-        if entry.url not in host.scratch.get(_PAST, ()):
+        if entry.url not in host.scratch.get(PAST, ()):
             ahead = [each for each in itertools.islice(host.waiting, _AHEAD) if each.stratum == SURFACE]
 
             async def look_up() -> None:
-                host.scratch[_PAST] = await earlier.look_up([entry, *ahead])
+                host.scratch[PAST] = await earlier.look_up([entry, *ahead])
 
             return Defer(0) if self.worker.stop_reason else Await(look_up)
-        past = visit.marks[_PAST] = host.scratch[_PAST][entry.url]
+        past = visit.marks[PAST] = host.scratch[PAST][entry.url]
         if not (past and entry.flags & SUSPECT) or self.worker.journal.recent.vouched(entry.url):
             return None
         if past.row.get("reason") == BARREN:
@@ -82,7 +81,7 @@ class Conditions(Policy):
     """Makes a request conditional, if a 304 would leave nothing missing."""
 
     def admit(self, visit: Visit) -> None:
-        past: Past | None = visit.marks.get(_PAST)
+        past: Past | None = visit.marks.get(PAST)
         if not past or not self._is_enough(visit.entry, past):
             return
         row, conditions = past.row, {}

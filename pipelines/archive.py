@@ -4,9 +4,9 @@ from typing import Any, Self
 
 from scrapy.crawler import Crawler
 
-from netcensus.archive.sample import is_chosen, is_kept_kind, is_page
+from netcensus.archive.sample import is_chosen, is_kept_kind, is_page, probability_of
 from netcensus.archive.writer import Capture
-from netcensus.crawl.earlier import ASKED_IF_CHANGED
+from netcensus.crawl.earlier import PAST
 from netcensus.crawl.measure import NOT_MODIFIED
 from netcensus.crawl.policy import Record
 from netcensus.crawl.spider import FrontierSpider
@@ -33,11 +33,10 @@ class Archive:
         visit, row = self._worker.visits.get(record), record.row
         if not (visit and visit.exchange):
             return
-        earlier = None
-        if visit.exchange.status == NOT_MODIFIED:
-            past = visit.marks.get(ASKED_IF_CHANGED)
-            if not (earlier := past and past.archived):
-                return
+        earlier = past.archived if (past := visit.marks.get(PAST)) else None
+        if visit.exchange.status == NOT_MODIFIED and not earlier:
+            return
+        probability = probability_of(record.entry, self._share)
         self._worker.journal.capture(
-            Capture(record.entry.url, visit.exchange, is_page(row), row.get("charset"), earlier)
+            Capture(record.entry.url, visit.exchange, is_page(row), row.get("charset"), probability, earlier)
         )

@@ -7,6 +7,7 @@ whole line says where the file ends. NAME.open is locked while a writer has the 
 import contextlib
 import fcntl
 import json
+import math
 import os
 import secrets
 import time
@@ -15,6 +16,7 @@ from pathlib import Path
 from typing import Any, Final
 
 WARC: Final = ".warc.gz"
+FORMAT: Final = 1  # Of a listing, whose first line states it.
 _LONGEST_TAIL: Final = 1 << 20  # Far more than two lines of a listing.
 
 
@@ -22,9 +24,14 @@ def listing_of(warc: Path) -> Path:
     return warc.with_name(warc.name.removesuffix(WARC) + ".jsonl")
 
 
-def listed(warc: Path) -> Iterator[dict[str, Any]]:
+def listed(warc: Path, start: int = 0, stop: float = math.inf) -> Iterator[dict[str, Any]]:
+    """The whole lines that begin between two positions of the listing."""
     with listing_of(warc).open("rb") as lines:
-        yield from (json.loads(line) for line in lines if line.endswith(b"\n"))
+        if start:
+            lines.seek(start - 1)
+            lines.readline()
+        while lines.tell() < stop and (line := lines.readline()).endswith(b"\n"):
+            yield json.loads(line)
 
 
 class OpenFile:

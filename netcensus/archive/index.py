@@ -13,6 +13,7 @@ from netcensus.store.base import Store
 
 URL_NOTE: Final = "archived"
 BODY_NOTE: Final = "archived_body"
+FILE_NOTE: Final = "archive_file"  # By the name of each file, the machine and workspace that wrote it.
 
 
 def folder_of(workspace: Path, census: str) -> Path:

@@ -1,16 +1,15 @@
-"""Read a census's archived pages: one by its URL, or all of them a file at a time.
+"""Read a census's archived pages: one by its URL, or all of them a part at a time.
 
-for file in archive_files(census):  # Files are independent, so each may go to a process of its own.
-    for page in read_pages(census, file):
-        print(page.url, page.in_sample, len(page.text))
+for part in archive_parts(census):  # Each may go to a process of its own, which opens the census anew.
+    for page in read_pages(census, part):
+        print(page.url, page.probability, len(page.text))
 """
 
-import itertools
 import zlib
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Final
+from typing import Final, NamedTuple
 
 from frostwork.encoding import bom_encoding, decode
 from warcio.archiveiterator import ArchiveIterator
@@ -18,14 +17,15 @@ from warcio.exceptions import ArchiveLoadFailed
 
 from netcensus.archive import files, index
 from netcensus.archive.records import digest_of
-from netcensus.archive.sample import in_sample
+from netcensus.archive.sample import probability_of
 from netcensus.entry import Entry
 from netcensus.errors import StorageError, UsageError
 from netcensus.fetch.exchange import Headers
+from netcensus.tables import Row
 from netcensus.urls import host_of
 from netcensus.workspace import Census
 
-_BATCH: Final = 500
+_PART: Final = 128_000  # Bytes of a listing: about 500 records.
 
 
 @dataclass(frozen=True, slots=True)
@@ -35,7 +35,7 @@ class ArchivedPage:
     headers: Headers  # Of that response, by lower-case name.
     body: bytes  # Without content coding.
     charset: str | None  # The encoding that the crawl read it in. None for what it did not read as text.
-    in_sample: bool  # False for a home page that the uniform sample did not choose.
+    probability: float  # That it had of being archived. It stands for 1 / probability pages of the census.
     truncated: bool
 
     @property
@@ -44,36 +44,72 @@ class ArchivedPage:
         return decode(self.body[mark[1] :] if mark else self.body, self.charset or "utf-8")
 
 
+class Part(NamedTuple):
+    """A stretch of a file's listing. Once the census is finished, it always holds the same pages."""
+
+    file: str
+    start: int
+    stop: int
+
+
 def archive_files(census: Census) -> list[Path]:
-    """Those that are in this workspace, oldest first."""
-    return sorted(index.folder_of(census.workspace.path, census.name).glob(f"*{files.WARC}"))
+    """Oldest first. Refused unless all are here, because the pages of some machines alone are no fair sample."""
+    folder = index.folder_of(census.workspace.path, census.name)
+    writers = {folder / Path(name).name: place for name, place in census.store.notes(index.FILE_NOTE).items()}
+    if missing := [path for path in writers if not (path.exists() and files.listing_of(path).exists())]:
+        places = ", ".join(sorted({writers[path].decode() for path in missing}))
+        raise UsageError(
+            f"{folder} lacks {len(missing):,} of the archive's {len(writers):,} files, or their listings. "
+            f"Copy them there from {places}."
+        )
+    return sorted(writers)
 
 
-def read_pages(census: Census, file: Path, *, html_only: bool = True) -> Iterator[ArchivedPage]:
-    """Over all files, each URL comes once: a record that a crash left without a row is passed over."""
-    lines = (line for line in files.listed(file) if "url" in line and (line["page"] or not html_only))
-    while batch := list(itertools.islice(lines, _BATCH)):
-        indexed = index.look_up(census.store, [line["url"] for line in batch])
-        for line in batch:
-            if (copy := indexed.get(line["url"])) and copy.record[1:] == (file.name, line["offset"]):
-                yield _page(census, line["url"], copy, line["charset"], sampled=line["in_sample"])
+def archive_parts(census: Census) -> list[Part]:
+    parts = []
+    for path in archive_files(census):
+        if next(files.listed(path), {}).get("format", files.FORMAT) > files.FORMAT:
+            raise UsageError(f"{path} was written by a newer NetCensus. Upgrade to read it.")
+        size = files.listing_of(path).stat().st_size
+        parts += [Part(path.name, start, min(start + _PART, size)) for start in range(0, size, _PART)]
+    return parts
+
+
+def read_pages(census: Census, part: Part, *, html_only: bool = True) -> Iterator[ArchivedPage]:
+    """Over all parts, each URL comes once: a record that a crash left without a row is passed over."""
+    path = index.folder_of(census.workspace.path, census.name) / part.file
+    try:
+        lines = [line for line in files.listed(path, part.start, part.stop) if "url" in line]
+    except ValueError:
+        raise StorageError(f"{files.listing_of(path)} is damaged. Restore it from a copy.") from None
+    lines = [line for line in lines if line["page"] or not html_only]
+    indexed = index.look_up(census.store, [line["url"] for line in lines])
+    for line in lines:
+        if (copy := indexed.get(line["url"])) and copy.record[1:] == (part.file, line["offset"]):
+            yield _page(census, line["url"], copy, line["charset"], line["probability"])
 
 
 def find_page(census: Census, url: str) -> ArchivedPage | None:
     if not (copy := index.look_up(census.store, [url]).get(url)):
         return None
-    row = census.store.rows([Entry(url, host_of(url))])[0] or {}
-    return _page(census, url, copy, row.get("charset"), sampled=in_sample(url, census.config().archive))
+    row = row_of(census, url)
+    entry = Entry(url, host_of(url), row.get("depth") or 0, hops=row.get("hops") or 0)
+    return _page(census, url, copy, row.get("charset"), probability_of(entry, census.config().archive))
 
 
-def _page(census: Census, url: str, copy: index.Archived, charset: str | None, *, sampled: bool) -> ArchivedPage:
+def row_of(census: Census, url: str) -> Row:
+    """Empty if the census has not found the URL."""
+    return census.store.rows([Entry(url, host_of(url))])[0] or {}
+
+
+def _page(census: Census, url: str, copy: index.Archived, charset: str | None, probability: float) -> ArchivedPage:
     workspace = census.workspace.path
     status, headers, body, truncated = _record(workspace, copy.body.place)
     if digest_of(body) != copy.body.digest:
         raise _damaged(workspace, copy.body.place)
     if copy.head != copy.body.place:
         status, headers, _, _ = _record(workspace, copy.head)
-    return ArchivedPage(url, status, headers, body, charset, sampled, truncated and status < 300)
+    return ArchivedPage(url, status, headers, body, charset, probability, truncated and status < 300)
 
 
 def _record(workspace: Path, place: index.Place) -> tuple[int, Headers, bytes, bool]:
@@ -88,6 +124,8 @@ def _record(workspace: Path, place: index.Place) -> tuple[int, Headers, bytes, b
         ) from None
     except (ArchiveLoadFailed, StopIteration, EOFError, zlib.error):
         raise _damaged(workspace, place) from None
+    if not record.http_headers:
+        raise _damaged(workspace, place)
     headers: Headers = {}
     for name, value in record.http_headers.headers:
         headers.setdefault(name, []).append(value)

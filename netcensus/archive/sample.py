@@ -6,7 +6,7 @@ from typing import Final
 from xxhash import xxh3_64_intdigest
 
 from netcensus.content.mime import PAGE_TYPES
-from netcensus.entry import ERRANDS, Entry
+from netcensus.entry import SURFACE, Entry
 from netcensus.tables import Row
 
 _SEED: Final = 0x57415243  # So that the sample is independent of every other hash of a URL.
@@ -26,7 +26,12 @@ def is_home(entry: Entry) -> bool:
 
 
 def is_chosen(entry: Entry, share: float) -> bool:
-    return share > 0 and entry.stratum not in ERRANDS and (in_sample(entry.url, share) or is_home(entry))
+    return share > 0 and entry.stratum == SURFACE and (in_sample(entry.url, share) or is_home(entry))
+
+
+def probability_of(entry: Entry, share: float) -> float:
+    """The chance that it had of being chosen."""
+    return 1.0 if is_home(entry) else share
 
 
 def is_page(row: Row) -> bool:

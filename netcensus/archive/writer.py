@@ -1,11 +1,11 @@
 """One worker's part of the archive. Calls block, and are made just before the rows that they belong to are stored."""
 
 from collections.abc import Sequence
+from http import HTTPStatus
 from typing import TYPE_CHECKING, Final, NamedTuple
 
 from netcensus.archive import files, index
 from netcensus.archive.index import Archived, Original, Place
-from netcensus.archive.sample import in_sample
 from netcensus.fetch.exchange import Exchange
 
 if TYPE_CHECKING:
@@ -19,7 +19,18 @@ class Capture(NamedTuple):
     exchange: Exchange
     is_page: bool
     charset: str | None
-    earlier: Archived | None = None  # What a 304 refers to.
+    probability: float  # That it had of being archived.
+    earlier: Archived | None = None  # The URL's copy in the census that this one builds on.
+
+    @property
+    def unchanged(self) -> Archived | None:
+        """What a 304 refers to."""
+        return self.earlier if self.exchange.status == HTTPStatus.NOT_MODIFIED else None
+
+    @property
+    def is_comparable(self) -> bool:
+        """Equal beginnings do not make equal bodies, and an empty one is smaller than a reference to it."""
+        return self.exchange.body_state == "whole" and bool(self.exchange.body)
 
 
 class Writer:
@@ -27,6 +38,7 @@ class Writer:
         self._census, self._file_size = census, file_size
         self._share: float = census.store.facts().get("settings", {}).get("CENSUS_ARCHIVE", 0)
         self._folder = index.folder_of(census.workspace.path, census.name)
+        self._place = census.workspace.place.encode(errors="replace")
         self._file: files.OpenFile | None = None
 
     def write(self, captures: Sequence[Capture]) -> dict[tuple[str, str], bytes]:
@@ -34,24 +46,31 @@ class Writer:
         from netcensus.archive import records  # A crawl without an archive needs no warcio.
 
         digests = [
-            each.earlier.body.digest if each.earlier else records.digest_of(each.exchange.body) for each in captures
+            each.unchanged.body.digest if each.unchanged else records.digest_of(each.exchange.body) for each in captures
         ]
-        known, notes = index.originals(self._census.store, set(digests)), {}
+        known = index.originals(self._census.store, set(digests))
         try:
             file = self._file = self._file or files.OpenFile(self._folder)
             if not file.size:
-                file.add(records.info(file.path.name, self._census.name, self._share), type="warcinfo")
-            for (url, exchange, is_page, charset, earlier), digest in zip(captures, digests, strict=True):
+                info = records.info(file.path.name, self._census.name, self._share)
+                file.add(info, type="warcinfo", format=files.FORMAT)
+            notes = {(index.FILE_NOTE, file.path.name): self._place}
+            for capture, digest in zip(captures, digests, strict=True):
+                url, exchange, earlier = capture.url, capture.exchange, capture.earlier
                 place, date = Place(self._census.name, file.path.name, file.size), records.date_of(exchange)
-                if original := (earlier.body if earlier else known.get(digest)):
+                original = None
+                if capture.unchanged or capture.is_comparable:
+                    original = earlier.body if earlier and earlier.body.digest == digest else known.get(digest)
+                if original:
                     kind, record = "revisit", records.revisit(url, exchange, original)
                 else:
                     kind, record = "response", records.response(url, exchange, digest)
                     original = Original(place, url, date, digest)
-                if digest not in known:
+                if digest not in known and (capture.unchanged or capture.is_comparable):
                     known[digest], notes[index.BODY_NOTE, digest] = original, index.pack(original)
-                notes[index.URL_NOTE, url] = index.pack(Archived(place, earlier.head if earlier else place, original))
-                about = {"page": is_page, "charset": charset, "in_sample": in_sample(url, self._share)}
+                head = capture.unchanged.head if capture.unchanged else place
+                notes[index.URL_NOTE, url] = index.pack(Archived(place, head, original))
+                about = {"page": capture.is_page, "charset": capture.charset, "probability": capture.probability}
                 file.add(record, type=kind, url=url, date=date, status=exchange.status, digest=digest, **about)
             file.commit()
         except BaseException:

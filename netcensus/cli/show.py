@@ -2,6 +2,7 @@
 
 import re
 import sys
+from http import HTTPStatus
 from typing import Annotated, Final
 
 import typer
@@ -9,7 +10,7 @@ import typer
 from netcensus.cli.options import CensusOption, SettingsOption, WorkspaceOption, open_census
 from netcensus.errors import UsageError
 from netcensus.urls import is_web, normalize
-from netcensus.workspace import DEFAULT_WORKSPACE
+from netcensus.workspace import DEFAULT_WORKSPACE, Census
 
 # What a terminal would obey: control characters but for tab and line feed, and those that reorder text.
 _CONTROL: Final = re.compile("[\0-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
@@ -33,12 +34,9 @@ def show(
         raise UsageError(f"{url!r} is no URL. Write one such as https://www.example.pt/.")
     with open_census(workspace, census, settings) as opened:
         if not (page := next(filter(None, (find_page(opened, form) for form in forms)), None)):
-            share = opened.config().archive
-            kept = f"home pages and {share * 100:g}% of the pages that it downloaded" if share else "no pages"
-            raise UsageError(
-                f"{forms[0]} is not in the archive of {opened.name}, which keeps {kept}. "
-                "Check the URL, or give another --census."
-            )
+            raise UsageError(_why_absent(opened, forms))
+    if page.truncated:
+        print("Only a part of this body was downloaded.", file=sys.stderr)
     if raw:
         sys.stdout.buffer.write(page.body)
         return
@@ -49,8 +47,28 @@ def show(
         print(f"{len(page.body):,} bytes that are not text. Save them with --raw > FILE.", file=sys.stderr)
     else:
         _print(page.text)
-    if page.truncated:
-        print("Only this much of the body was downloaded.", file=sys.stderr)
+    if page.status >= HTTPStatus.MULTIPLE_CHOICES and not headers:
+        print(f"A redirect ({page.status}). --headers shows where to.", file=sys.stderr)
+
+
+def _why_absent(census: Census, urls: list[str]) -> str:
+    from netcensus.archive.reader import row_of
+
+    config = census.config()
+    if not config.archive:
+        return f"The census {census.name} has no archive. Give another --census, or crawl with CENSUS_ARCHIVE above 0."
+    if not (row := next(filter(None, (row_of(census, url) for url in urls)), None)):
+        return f"The census {census.name} has not found {urls[0]}. Check the URL, or give another --census."
+    absent = f"{row['url']} is not in the archive of {census.name}"
+    if row["outcome"] == "redirect":
+        return f"{absent}, since it redirects. Ask for {row['redirect_to']}"
+    if row["outcome"] != "ok":
+        return f"{absent}, since its outcome is {row['outcome']}. Give another --census."
+    kind = "resources" if config.bodies == "all" else "HTML pages"
+    return (
+        f"{absent}, which keeps home pages and {config.archive * 100:g}% of the {kind}. "
+        "A census with CENSUS_ARCHIVE=1 and CENSUS_BODIES=all keeps everything."
+    )
 
 
 def _print(text: str) -> None:

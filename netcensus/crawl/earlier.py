@@ -17,6 +17,7 @@ from netcensus.workspace import Census
 if TYPE_CHECKING:
     from netcensus.crawl.worker import Worker
 
+PAST: Final = "past"  # The mark that holds a visit's `Past`, or None.
 ASKED_IF_CHANGED: Final = "asked_if_changed"  # The mark of a visit whose request is conditional. It holds the `Past`.
 
 

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any, Final
 
 from netcensus import __version__, lifecycle
+from netcensus.archive import files, index
 from netcensus.config import AGREED, DEFINING, LOCAL, NAMES, PER_MACHINE, Config, kept_settings, read_config
 from netcensus.crawl import since as succession
 from netcensus.crawl.seeding import Say, SeedFile, holds_new_seeds, is_unchanged
@@ -63,6 +64,7 @@ def prepare(
     if facts and config.max_per_host > facts["settings"]["CENSUS_MAX_PER_HOST"]:
         _raise_host_limit(census, config, say)
     if "finished_at" in census.store.facts():
+        files.mend(index.folder_of(workspace.path, census.name))  # This machine may have died before the others ended.
         say(f"The census {census.name} is finished. See `netcensus report`, or start another with --census NAME.")
         return None
     _remember(census, config)

@@ -7,7 +7,7 @@ from netcensus.config import Config, read_config
 from netcensus.crawl.seeding import Say
 from netcensus.entry import AFTER_COOKIE, BARE, MEDIA, SURFACE, SUSPECT, Entry
 from netcensus.errors import UsageError
-from netcensus.store.base import NOTES_NOFOLLOW, Batch
+from netcensus.store.base import NOFOLLOW, NOTES_NOFOLLOW, Batch
 from netcensus.tables import Row
 from netcensus.traps.overruling import ALLOWED
 from netcensus.workspace import Census, Workspace
@@ -16,7 +16,7 @@ SINCE: Final = "since"  # The fact that names the earlier census.
 INHERITING: Final = "inheriting"  # The fact that says, until all URLs are loaded, who loads them and how far it is.
 
 _SAY_EVERY: Final = 5.0
-_NEVER_REQUESTED: Final = frozenset({"trap", "robots_excluded", "opted_out", "refused_address"})
+_FORBIDDEN: Final = frozenset({"robots_excluded", "opted_out", "refused_address"})
 _GONE: Final = frozenset({404, 410})
 
 
@@ -73,11 +73,13 @@ def inherit(census: Census, config: Config, say: Say) -> None:
         return
     if state.get("shared") != workspace.is_shared:  # A position means nothing to another kind of store.
         state |= {"shared": workspace.is_shared, "after": None, "read": 0}
+    older = earlier.store.facts().get(SINCE)
+    before_that = workspace.find(older) if older else None
     total = sum(earlier.store.counts().get(SURFACE, {}).values())
     say_at = time.monotonic() + _SAY_EVERY
     for after, dumped in earlier.store.dump("resources", state["after"]):
         rows = [row for row in dumped if row["stratum"] == SURFACE]
-        found = [row for row in rows if row["host"] in config.in_scope and _is_worth_a_visit(row)]
+        found = _worth_a_visit([row for row in rows if row["host"] in config.in_scope], before_that)
         seeds = [row for row in found if not row["depth"]]
         if state["seeds"]:
             batch = Batch(hosts=_origins(earlier, seeds))
@@ -95,9 +97,17 @@ def inherit(census: Census, config: Config, say: Say) -> None:
     say(f"Read the {total:,} URLs of {earlier.name}. Requests are conditional where they can be.")
 
 
-def _is_worth_a_visit(row: Row) -> bool:
+def _worth_a_visit(rows: list[Row], before_that: Census | None) -> list[Row]:
     """The others come back only if a page still refers to them, or dead URLs would pile up from census to census."""
-    return not row["depth"] or (row["outcome"] not in _NEVER_REQUESTED and row.get("status") not in _GONE)
+    rows = [row for row in rows if not row["depth"] or (row["outcome"] != "trap" and row.get("reason") != NOFOLLOW)]
+    lost = [Entry(row["url"], row["host"]) for row in rows if row["depth"] and _is_lost(row)]
+    older = before_that.store.rows(lost) if before_that and lost else []
+    lost_twice = {row["url"] for row in older if row and _is_lost(row)}
+    return [row for row in rows if row["url"] not in lost_twice]
+
+
+def _is_lost(row: Row) -> bool:
+    return row["outcome"] in _FORBIDDEN or row.get("status") in _GONE or row.get("dns_status") == "nxdomain"
 
 
 def _entry(row: Row, *, is_seed: bool) -> Entry:

@@ -9,9 +9,10 @@ from pathlib import Path
 import pytest
 
 from netcensus.archive import files
-from netcensus.archive.reader import archive_files, find_page, read_pages
+from netcensus.archive.reader import archive_files, archive_parts, find_page, read_pages
 from netcensus.archive.sample import in_sample
 from netcensus.archive.writer import Capture, Writer
+from netcensus.errors import StorageError, UsageError
 from netcensus.fetch.exchange import Exchange
 from netcensus.store.base import Batch
 from netcensus.workspace import Workspace
@@ -25,14 +26,14 @@ SEEDS = [f"{HOME}/"]
 
 
 def pages_of(census, **options):
-    pages = [page for file in archive_files(census) for page in read_pages(census, file, **options)]
+    pages = [page for part in archive_parts(census) for page in read_pages(census, part, **options)]
     assert len({page.url for page in pages}) == len(pages)
     return {page.url.removeprefix(HOME): page for page in pages}
 
 
 def check(census):
     """Return the types of the records, once `warcio check` has passed them."""
-    paths = archive_files(census)
+    paths = sorted(census.folder.glob("archive/*.warc.gz"))
     done = subprocess.run([Path(sys.executable).with_name("warcio"), "check", "-v", *paths], capture_output=True)
     assert done.returncode == 0, done.stdout
     assert b"digest pass" in done.stdout
@@ -48,7 +49,7 @@ def opened(tmp_path):
 
 def keep(census, writer, path, body):
     exchange = Exchange(1e9, status=200, headers={"x": ["a\rb\xe9"], "b ad": [""]}, body=body, body_state="whole")
-    census.store.write(Batch(notes=writer.write([Capture(HOME + path, exchange, True, "utf-8")])))
+    census.store.write(Batch(notes=writer.write([Capture(HOME + path, exchange, True, "utf-8", 1)])))
 
 
 def test_the_sample_has_its_share_and_nests():
@@ -64,6 +65,40 @@ def test_files_rotate_and_a_body_is_stored_once(opened):
     assert len(archive_files(opened)) == 4
     assert check(opened).count("response") == 2
     assert {path: page.body for path, page in pages_of(opened).items()} == {"/a": b"same", "/b": b"same", "/c": b""}
+
+
+@pytest.mark.parametrize("size", [1, 97, 700])
+def test_parts_of_any_size_hold_each_page_once(opened, monkeypatch, size):
+    writer = Writer(opened)
+    for n in range(6):
+        keep(opened, writer, f"/{n}", b"%d" % n)
+    writer.close()
+    monkeypatch.setattr("netcensus.archive.reader._PART", size)
+    assert len(archive_parts(opened)) > 1
+    assert list(pages_of(opened)) == [f"/{n}" for n in range(6)]
+
+
+def test_a_damaged_or_missing_file_is_named(opened):
+    keep(opened, Writer(opened, file_size=1), "/a", b"body")
+    [warc] = archive_files(opened)
+    whole = warc.read_bytes()
+    for length in range(0, len(whole) - 30, 7):
+        warc.write_bytes(whole[:length])
+        with pytest.raises(StorageError, match="damaged"):
+            pages_of(opened)
+    warc.unlink()
+    with pytest.raises(UsageError, match=f"lacks 1 .* from {opened.workspace.place}"):
+        archive_parts(opened)
+
+
+def test_a_body_sent_again_unchanged_is_not_stored_again(web, census):
+    web.site(HOST, {"/": html("Home")})
+    census.crawl(SEEDS, "--census", "one")
+    census.crawl(SEEDS, "--census", "two", "--since", "one")
+    with census.open() as two:
+        assert check(two) == ["warcinfo", "revisit"]
+        assert b"Home" in pages_of(two)["/"].body
+    assert census.rows()[SEEDS[0]]["status"] == 200
 
 
 def test_a_torn_tail_is_mended_only_once_its_writer_is_dead(opened):
@@ -105,7 +140,8 @@ def test_a_later_census_points_to_earlier_bodies(web, census):
     with census.open() as one:
         first = pages_of(one, html_only=False)
     assert set(first) == sampled | {"/"}
-    assert {path for path, page in first.items() if page.in_sample} == sampled
+    assert {path: page.probability for path, page in first.items()} == dict.fromkeys(sampled, 0.3) | {"/": 1}
+    assert "has not found" in census.run("show", f"{HOME}/none", expect=2).stderr
     assert "not in the archive" in census.run("show", f"{HOME}/a.png", expect=2).stderr
     assert "cannot change" in census.crawl(None, CENSUS_ARCHIVE=1, expect=2).stderr
 
@@ -128,7 +164,7 @@ def test_a_later_census_points_to_earlier_bodies(web, census):
 def test_no_row_lacks_its_body_after_a_kill(web, census):
     paths = [f"/p{n}" for n in range(200)]
     web.site(HOST, {path: html(path) for path in paths} | {"/": html("Home", paths)})
-    running = census.start(SEEDS, CENSUS_ARCHIVE=1, CENSUS_DELAY=0.01)
+    running = census.start(SEEDS, "--workers", 2, CENSUS_ARCHIVE=1, CENSUS_DELAY=0.01)
     wait_until(lambda: len(web.hits) > 80)
     running.signal_all(signal.SIGKILL)
     running.finish(None)

@@ -54,9 +54,15 @@ def test_only_what_changed_is_downloaded(web, census, request, back_end):
             assert after[path][column] == before[path][column]
     assert (after["/hidden"]["outcome"], after["/hidden"]["reason"]) == ("robots_excluded", "nofollow")
     assert (after["/odd"]["outcome"], after["/dead"]["status"]) == ("http_error", 404)
-    assert set(before) - set(after) == {"/dead-orphan"}
+    assert set(before) <= set(after)
     assert [after[path]["depth"] for path in ("/", "/old-seed", "/deeper", "/deep", "/new")] == [0, 1, 1, 2, 3]
     assert rows_of(census, "one", servers) == before
+
+    site.sent.clear()
+    census.crawl(SEEDS, "--census", "three", "--since", "two", **servers)
+    assert site.sent == ["/odd"]
+    assert set(after) - set(rows_of(census, "three", servers)) == {"/dead-orphan"}
+    assert "<title>Home" in census.run("show", HOST, **servers).stdout
 
 
 def test_settings_and_seeds_come_from_the_earlier_census(web, census):
