@@ -77,6 +77,7 @@ class Pages:
             facts=self._facts,
             table=self._keep_table,
             web_servers=web_servers,
+            templates_in=self._templates_in,
             beside=Beside2001(self._rows, self._facts),
         )
 
@@ -86,7 +87,7 @@ class Pages:
     def chapters(self) -> list[Chapter]:
         """Every `chapters/NN-NAME.html`, in the order of NN. One that sets `finding` gets it on the first screen."""
         chapters = []
-        for path in self.environment.list_templates(filter_func=lambda path: path.startswith("chapters/")):
+        for path in self._templates_in("chapters"):
             module = self.environment.get_template(path).make_module()
             name = PurePosixPath(path).stem.partition("-")[2]
             chapters.append(Chapter(name, Markup(module), Markup(getattr(module, "finding", "")).strip()))
@@ -97,6 +98,9 @@ class Pages:
         tables = {f"data/{name}.csv": csv_bytes(pd.DataFrame(rows)) for name, rows in self._tables.items()}
         methods = self.render("methods.html")
         return tables | {"methods.html": methods.encode(), "manifest.json": manifest_json(self._facts).encode()}
+
+    def _templates_in(self, folder: str) -> list[str]:
+        return self.environment.list_templates(filter_func=lambda path: path.startswith(f"{folder}/"))
 
     def _keep_table(self, name: str, rows: list[Row]) -> str:
         self._tables[name] = rows
