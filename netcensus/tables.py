@@ -107,11 +107,36 @@ HOSTS: Final = (
     Column("http_version", "text", "The version that it answered in: `1.0` or `1.1`."),
     Column("sources", "texts", "The kinds of source that gave it, such as `zone`; `link` if only links led to it."),
     Column("lists", "texts", "Those sources one by one, such as `names:tranco.zip`."),
+    Column("sample_stratum", "integer", "In a sample, the stratum that its domain was drawn from, from 1."),
 )
 
 TABLES: Final = {"resources": RESOURCES, "links": LINKS, "transactions": TRANSACTIONS, "hosts": HOSTS}
 # Optional tables, which are kept beside the store and not in it: see `extra_tables.py`.
-EXTRA_TABLES: Final[dict[str, tuple[Column, ...]]] = {}
+EXTRA_TABLES: Final[dict[str, tuple[Column, ...]]] = {
+    "walk_estimates": (
+        Column("topic", "text", "`types` or `years` of resources, `features` or `coverage` of pages."),
+        Column("label", "text", "The type, year or feature. For coverage: `held`, `unseen`, `unvisited` or `failed`."),
+        Column("count", "integer", "Sampled URLs with that label."),
+        Column("denominator", "integer", "Sampled URLs that the topic counts."),
+        Column("plain_share", "real", "The label's share of the visits, with no correction."),
+        Column("share", "real", "Its share with each URL weighted by the inverse of its chance of a visit."),
+        Column("low", "real", "The lower end of that share's 95% interval."),
+        Column("high", "real", "The upper end."),
+        Column("walk", "text", "The name of the walk."),
+        Column("restarts", "integer", "How many times it began at a seed."),
+        Column("own_seeds", "boolean", "It was given seeds, and did not take those of the census."),
+        Column("capped", "integer", "URLs that a limit kept it from."),
+        Column("compared_on", "text", "The day on which its pages were looked up in the census."),
+    ),
+    "outside_counts": (
+        Column("kind", "text", "`domains` or `hosts`."),
+        Column("total", "integer", "How many there are in the scope."),
+    ),
+    "outside_names": (
+        Column("list", "text", "The name of the list's file."),
+        Column("host", "text", "A host name in scope. It may repeat."),
+    ),
+}
 
 # What each table holds, the extra ones included.
 MEANINGS: Final = {
@@ -119,4 +144,7 @@ MEANINGS: Final = {
     "links": "One row for each reference from a URL to another: a link, an embedded object or a redirect.",
     "transactions": "One row for each HTTP request, with retries and robots.txt.",
     "hosts": "One row a host name, whether or not it serves a site.",
+    "walk_estimates": "One row for each share that the census's latest random walk estimates.",
+    "outside_counts": "The counts given to `netcensus report` as `--known-domains` and `--known-hosts`.",
+    "outside_names": "The lists given to `netcensus report` as `--known-names`.",
 }

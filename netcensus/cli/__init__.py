@@ -6,7 +6,22 @@ from typing import Annotated
 import typer
 
 from netcensus import __version__
-from netcensus.cli import compare, copy, crawl, demo, desk, results, retry, seeds, serve, show, status, traps, watch
+from netcensus.cli import (
+    compare,
+    copy,
+    crawl,
+    demo,
+    desk,
+    results,
+    retry,
+    seeds,
+    serve,
+    show,
+    status,
+    traps,
+    walk,
+    watch,
+)
 from netcensus.errors import UsageError, exit_status
 
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
@@ -22,6 +37,7 @@ for command in (
     serve.serve,
     watch.watch,
     watch.watched,
+    walk.walk,
     show.show,
     retry.retry,
     traps.traps,
