@@ -1,6 +1,7 @@
 """An open snapshot: its manifest, its metrics and SQL over its tables. The report and analysts both start here."""
 
 import glob
+import json
 import os
 import re
 from collections.abc import Iterable, Mapping, Sequence
@@ -45,6 +46,7 @@ class Census:
         )
         self._database.execute("SET GLOBAL TimeZone = 'UTC'")
         self._database.execute("SET VARIABLE providers_file = ?", [glob.escape(str(providers.location(folder)))])
+        self._database.execute("SET VARIABLE manifest = ?", [json.dumps(self.manifest)])
         try:
             snapshot_files.create_views(self._database, folder)
         except UsageError:

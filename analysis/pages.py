@@ -13,7 +13,7 @@ from markupsafe import Markup
 
 from netcensus.tables import Row
 
-from . import charts, plots, series
+from . import charts, outside, plots, series
 from .beside_2001 import Beside2001
 from .census import Census
 from .downloads import csv_bytes
@@ -51,7 +51,7 @@ class Pages:
         progress: Callable[[str], None] | None = None,
     ) -> None:
         self._progress = progress
-        self._facts = published(census.manifest, known_hosts)
+        self._facts = published(census.manifest, known_hosts or outside.kept_count(census, "hosts"))
         self._tables: dict[str, list[Row]] = {}
         self._census = census
         self.metrics: set[str] = set()

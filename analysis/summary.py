@@ -4,15 +4,17 @@ import json
 from collections import Counter
 from typing import Final
 
+from netcensus.tables import Row
+
 from .census import Census
 
 TOTALS: Final = ("discovered", "resources", "unique_resources", "html_pages", "bytes", "sites", "machines")
 
 
 def summary_json(census: Census) -> str:
-    """Only whole numbers, in the queries' own total order, so one snapshot always gives the same bytes."""
+    """Whole or rounded numbers, in the queries' own total order, so one snapshot always gives the same bytes."""
     (totals,) = census.rows("totals")
-    summary = {
+    summary: dict[str, object] = {
         "totals": {name: int(totals[name] or 0) for name in TOTALS},
         "outcomes": _counts(census, "outcomes"),
         "by_type": _counts_and_bytes(census, "types"),
@@ -22,7 +24,34 @@ def summary_json(census: Census) -> str:
         "server_software": _counts(census, "server_software"),
         "errors": _counts(census, "errors"),
     }
+    if coverage := _coverage(census):
+        summary["coverage"] = coverage
     return json.dumps(summary, indent=2, ensure_ascii=False) + "\n"
+
+
+def _coverage(census: Census) -> dict[str, object]:
+    """A method that has no estimate is left out."""
+
+    def cells(row: Row, names: str) -> Row:
+        return {name: row[name] for name in names.split()}
+
+    best = [row for row in census.rows("recapture")[:1] if not row["refusal"]]
+    recapture = "first_list second_list counted estimate low high missed warning checked_by_third"
+    methods = {
+        "domains": next((cells(row, recapture) for row in best), None),
+        "web_servers": next(
+            (cells(row, "addresses drawn servers estimate low high") for row in census.rows("swept_servers")), None
+        ),
+        "outside_counts": {
+            row["label"]: {"outside": row["denominator"], "ours": row["ours"]}
+            for row in census.rows("beside_outside_counts")
+        },
+        "outside_names": {
+            row["label"]: {"names": row["denominator"], **cells(row, "sites no_site never_met only_ours")}
+            for row in census.rows("beside_outside_names")
+        },
+    }
+    return {name: figures for name, figures in methods.items() if figures}
 
 
 def _counts(census: Census, metric: str) -> dict[str, int]:

@@ -41,7 +41,7 @@ def demo(
 
     from netcensus.demo import changes, comparison, generate, serve, truth
     from netcensus.demo.expected import true_sources
-    from netcensus.demo.sources import providers_file, sources
+    from netcensus.demo.sources import other_crawl_file, providers_file, sources
 
     console = Console(highlight=False, soft_wrap=True)
     chosen = {"CENSUS_NOTE": _NOTES[lang]} | parse_settings(settings or ())
@@ -61,6 +61,8 @@ def demo(
     _write(names, known.names_file())
     providers = out / name / "providers.csv"
     _write(providers, providers_file(web))
+    other_crawl = out / name / "other-crawl.txt"
+    _write(other_crawl, other_crawl_file(web))
     with serve(web, log=False) as served:
         console.print(f"Serving a generated web of {sites} sites on {web.network}. No request leaves this machine.")
         given = ["--zone", str(zone), "--names", str(names), "--sweep", str(web.network), "--sweep-rate", _SWEEP_RATE]
@@ -68,6 +70,8 @@ def demo(
         _run("crawl", [*census, "--seeds", str(seeds)], served.settings | chosen)
     _name_series(out / "workspace", name, name, chosen)
     reporting = ["--out", str(report), "--lang", lang.value, "--providers", str(providers)]
+    registered = {site.domain for site in web.sites.values() if site.kind != "nxdomain"}
+    reporting += ["--known-domains", str(len(registered)), "--known-names", str(other_crawl)]
     _run("report", [*census, *reporting], chosen)
 
     summary = json.loads((report / "summary.json").read_text(encoding="utf-8"))

@@ -16,6 +16,7 @@ from netcensus.progress import say
 from netcensus.workspace import DEFAULT_WORKSPACE, Census
 
 _LINE_EVERY: Final = 10.0
+_MOST_KNOWN: Final = 10**12
 
 
 class Format(StrEnum):
@@ -43,7 +44,14 @@ def report(
     out: Annotated[Path | None, typer.Option(metavar="DIR", help="By default, in the census's folder.")] = None,
     lang: Annotated[Language, typer.Option(case_sensitive=False)] = Language.EN,
     known_hosts: Annotated[
-        int | None, typer.Option(metavar="N", min=1, help="All hosts in the scope. By default, the seeds' count.")
+        int | None,
+        typer.Option(metavar="N", min=1, max=_MOST_KNOWN, help="All hosts in the scope, by an outside count. Kept."),
+    ] = None,
+    known_domains: Annotated[
+        int | None, typer.Option(metavar="N", min=1, max=_MOST_KNOWN, help="The registry's count of domains. Kept.")
+    ] = None,
+    known_names: Annotated[
+        list[Path] | None, typer.Option(metavar="FILE", help="Another crawl's host names. It may repeat. Kept.")
     ] = None,
     providers: Annotated[
         Path | None, typer.Option(metavar="FILE", help="A prefix-to-AS file. It is kept for later reports.")
@@ -58,12 +66,13 @@ def report(
     with open_census(workspace, census, settings) as opened, row_counter() as progress:
         if providers:
             _keep_providers(providers, opened.folder / "snapshot")
+        _keep_outside(opened, {"domains": known_domains, "hosts": known_hosts}, known_names or [], progress)
         snapshot = take(opened.store, opened.folder / "snapshot", progress)
         earlier = earlier_points(opened, progress)
     write_report = importlib.import_module("netcensus.analysis.report").write_report
     folder = out or opened.folder / "report"
     with _status_line("Writing the report") as show:
-        index = write_report(snapshot, folder, lang.value, known_hosts=known_hosts, earlier=earlier, progress=show)
+        index = write_report(snapshot, folder, lang.value, earlier=earlier, progress=show)
     print(f"The report is in {index}")
 
 
@@ -76,6 +85,31 @@ def _keep_providers(source: Path, snapshot: Path) -> None:
     bad_lines: list[int] = []
     keep = importlib.import_module("netcensus.analysis.providers").keep
     keep(source, snapshot, lambda number, _: bad_lines.append(number))
+    _tell_unreadable(source, bad_lines)
+
+
+def _keep_outside(
+    census: Census, counts: dict[str, int | None], lists: list[Path], progress: Callable[[str, int], None]
+) -> None:
+    outside = importlib.import_module("netcensus.analysis.outside")
+    if lists:
+        names = {path: _read_names(path, progress) for path in lists}
+        outside.keep_names(census.folder, names, census.config().in_scope)
+    if given := {kind: count for kind, count in counts.items() if count}:
+        outside.keep_counts(census.folder, given)
+
+
+def _read_names(source: Path, progress: Callable[[str, int], None]) -> Iterator[str]:
+    bad_lines: list[int] = []
+    read_names = importlib.import_module("netcensus.seedgen.sources.names").read_names
+    for count, name in enumerate(read_names(source, lambda number, _: bad_lines.append(number)), 1):
+        if count % 100_000 == 0:
+            progress("outside names", count)
+        yield name
+    _tell_unreadable(source, bad_lines)
+
+
+def _tell_unreadable(source: Path, bad_lines: list[int]) -> None:
     if bad_lines:
         say(f"Unreadable lines left out of {source}: {len(bad_lines):,}, the first being line {bad_lines[0]}.")
 

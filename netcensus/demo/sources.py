@@ -37,6 +37,12 @@ def providers_file(web: Web) -> str:
     return "prefix,asn,name\n" + "".join(f"{prefix},{provider}\n" for prefix, provider in routes.items())
 
 
+def other_crawl_file(web: Web) -> str:
+    """The hosts of an invented other crawl: two in three of this web's, and two that have since gone."""
+    hosts = [host for place, host in enumerate(web.sites) if place % 3]
+    return "\n".join(["# Invented names of another crawl.", *hosts, "www.extinto-exemplo.pt", "antigo-exemplo.pt", ""])
+
+
 def sources(web: Web) -> Sources:
     swept = {machine.reverse_name for machine in web.machines.values() if machine.server and machine.reverse_name}
     hosts_in = Counter(site.domain for site in web.sites.values())
