@@ -122,7 +122,7 @@ def _record(workspace: Path, place: index.Place) -> tuple[int, Headers, bytes, b
         raise UsageError(
             f"The archive file {place.path(workspace)} is missing. Copy it there from the machine that wrote it."
         ) from None
-    except (ArchiveLoadFailed, StopIteration, EOFError, zlib.error):
+    except (ArchiveLoadFailed, StopIteration, EOFError, zlib.error, AttributeError):  # The last: a torn WARC header.
         raise _damaged(workspace, place) from None
     if not record.http_headers:
         raise _damaged(workspace, place)

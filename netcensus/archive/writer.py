@@ -1,5 +1,7 @@
 """One worker's part of the archive. Calls block, and are made just before the rows that they belong to are stored."""
 
+import errno
+import time
 from collections.abc import Sequence
 from http import HTTPStatus
 from typing import TYPE_CHECKING, Final, NamedTuple
@@ -12,6 +14,7 @@ if TYPE_CHECKING:
     from netcensus.workspace import Census
 
 FILE_SIZE: Final = 250_000_000  # A file is closed once it has passed this.
+_PATIENCE: Final = 60.0  # Seconds for requests to give back their sockets, when no file can be opened.
 
 
 class Capture(NamedTuple):
@@ -43,6 +46,16 @@ class Writer:
 
     def write(self, captures: Sequence[Capture]) -> dict[tuple[str, str], bytes]:
         """Make the captures durable, and return the notes that index them."""
+        deadline = time.monotonic() + _PATIENCE
+        while True:
+            try:
+                return self._write(captures)
+            except OSError as error:
+                if error.errno not in (errno.EMFILE, errno.ENFILE) or time.monotonic() > deadline:
+                    raise
+                time.sleep(0.1)
+
+    def _write(self, captures: Sequence[Capture]) -> dict[tuple[str, str], bytes]:
         from netcensus.archive import records  # A crawl without an archive needs no warcio.
 
         digests = [

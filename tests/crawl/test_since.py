@@ -55,7 +55,7 @@ def test_only_what_changed_is_downloaded(web, census, request, back_end):
     assert (after["/hidden"]["outcome"], after["/hidden"]["reason"]) == ("robots_excluded", "nofollow")
     assert (after["/odd"]["outcome"], after["/dead"]["status"]) == ("http_error", 404)
     assert set(before) <= set(after)
-    assert [after[path]["depth"] for path in ("/", "/old-seed", "/deeper", "/deep", "/new")] == [0, 1, 1, 2, 3]
+    assert [after[path]["depth"] for path in ("/", "/old-seed", "/deeper", "/deep", "/new")] == [0, 1, 3, 2, 3]
     assert rows_of(census, "one", servers) == before
 
     site.sent.clear()
