@@ -23,6 +23,7 @@ from netcensus.store.base import Batch
 from netcensus.workspace import Census
 
 MOST_HOSTS: Final = 4000  # Held by one worker at a time.
+URLS_A_WRITE: Final = 5000  # While it is being written, a URL takes ten times its usual memory.
 _LEAST_WAIT_FOR_SEEDS: Final = 10.0
 
 
@@ -138,14 +139,23 @@ class Courier:
         self._store_page(page)
 
     def _store_page(self, page: Page) -> None:
-        frontier, batch = self._frontier, page.batch
+        batch = page.batch
         if page.captures:
             batch.notes.update(self._archive.write(page.captures))
             page.captures = []
+        # In the store's own order, so the parts come to the same as the whole. What is stored is let go at once.
+        while batch.discovered and len(batch.discovered) + len(batch.unfollowed) > URLS_A_WRITE:
+            self._write(Batch(self._frontier.unseen(batch.discovered[:URLS_A_WRITE])))
+            del batch.discovered[:URLS_A_WRITE]
+        while len(batch.unfollowed) > URLS_A_WRITE:
+            self._write(Batch(unfollowed=batch.unfollowed[:URLS_A_WRITE]))
+            del batch.unfollowed[:URLS_A_WRITE]
         if batch.discovered:
-            batch = replace(batch, discovered=frontier.unseen(batch.discovered))
-        if page.unanswered:
-            batch = self._without_unanswered(batch, page)
+            batch = replace(batch, discovered=self._frontier.unseen(batch.discovered))
+        self._write(self._without_unanswered(batch, page) if page.unanswered else batch)
+
+    def _write(self, batch: Batch) -> None:
+        frontier = self._frontier
         if batch == Batch():
             return
         if pending := self._store.write(batch):

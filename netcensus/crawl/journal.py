@@ -13,7 +13,9 @@ from netcensus.store.base import NOFOLLOW, Batch
 from netcensus.tables import Row
 
 _RECENT_URLS: Final = 40_000
-_BYTES_A_ROW: Final = 32_000  # So many of a captured body weigh as much as a row.
+# So many new URLs, or bytes of a captured body, weigh as much as a row.
+_URLS_A_ROW: Final = 10
+_BYTES_A_ROW: Final = 32_000
 
 
 @dataclass
@@ -32,7 +34,7 @@ class Page:
     def weight(self) -> int:
         """Roughly the work of storing it, in rows."""
         batch = self.batch
-        found = (len(batch.discovered) + len(batch.unfollowed)) // 50
+        found = (len(batch.discovered) + len(batch.unfollowed)) // _URLS_A_ROW
         return len(self.done) + len(self.deferred) + found + self.captured_bytes // _BYTES_A_ROW
 
 
