@@ -9,6 +9,7 @@ from functools import cached_property
 from typing import Any, Final
 
 from netcensus.crawl.host import Host
+from netcensus.crawl.pace import retry_wait
 from netcensus.crawl.policy import Await, Decision, Defer, Policy, Send, Settle, Visit
 from netcensus.crawl.worker import Worker
 from netcensus.fetch.exchange import Exchange
@@ -17,7 +18,7 @@ from netcensus.fetch.resolver import Resolution
 from netcensus.scope import registered_domain
 
 from .outages import Outages
-from .retries import RETRIES, is_current, retry_wait
+from .retries import RETRIES, is_current
 
 SHORTEST_TTL: Final = 600.0
 LONGEST_TTL: Final = 86_400.0

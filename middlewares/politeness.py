@@ -9,19 +9,13 @@ import time
 from typing import Final
 
 from netcensus.content.dates import parse_http_date
+from netcensus.crawl.pace import RECOVERY, rest_after, rest_after_overload
 from netcensus.crawl.policy import Decision, Policy, Send, Settle, Visit
 from netcensus.fetch.exchange import Exchange
 
 OVERLOADED: Final = frozenset({429, 503})
-SLOW_RESPONSE: Final = 0.5
-LONGEST_REST: Final = 60.0
 LONGEST_RETRY_AFTER: Final = 6 * 3600.0
 LONGEST_OVERLOAD: Final = 86_400.0
-_RECOVERY: Final = 0.9
-
-
-def rest_after(seconds_taken: float, least: float) -> float:
-    return max(least, min(LONGEST_REST, 2 * seconds_taken)) if seconds_taken > SLOW_RESPONSE else least
 
 
 def retry_after(header: str | None, date: str | None, now: float) -> float | None:
@@ -49,7 +43,7 @@ class Politeness(Policy):
         if exchange.status in OVERLOADED:
             least = max(least, self._hold(visit, exchange, least))
         elif (slowed := memory.pop("slowed", 0)) > least:
-            memory["slowed"], least = slowed * _RECOVERY, slowed
+            memory["slowed"], least = slowed * RECOVERY, slowed
         if exchange.status not in OVERLOADED and not visit.aside:  # A dead application often has a live robots.txt.
             memory.pop("overload", None)
         bandwidth = self.worker.traffic.bandwidth
@@ -62,7 +56,7 @@ class Politeness(Policy):
 
     def _hold(self, visit: Visit, exchange: Exchange, usual: float) -> float:
         memory = visit.host.memory
-        memory["slowed"] = min(LONGEST_REST, 2 * max(usual, memory.get("slowed", 0)))
+        memory["slowed"] = rest_after_overload(max(usual, memory.get("slowed", 0)))
         asked = retry_after(exchange.header("retry-after"), exchange.header("date"), time.time())
         hold = max(self.config.retry_delay, memory["slowed"]) if asked is None else asked
         memory["hold_until"] = time.time() + hold

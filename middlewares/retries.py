@@ -3,16 +3,12 @@
 from collections.abc import Mapping
 from typing import Any, Final
 
+from netcensus.crawl.pace import retry_wait
 from netcensus.crawl.policy import Decision, Defer, Policy, Visit
 from netcensus.fetch.exchange import Exchange
 
 RETRIES: Final = 3
 PASSING_STATUSES: Final = frozenset({408, 429, 500, 502, 503, 504})
-_GROWTH: Final = 3
-
-
-def retry_wait(earlier_retries: int, first_wait: float) -> float:
-    return float(first_wait * _GROWTH**earlier_retries)
 
 
 def deserves_retry(exchange: Exchange, attempts: int) -> bool:

@@ -15,6 +15,7 @@ from netcensus import robotstxt
 from netcensus.content.reading import Reading
 from netcensus.crawl.host import Host
 from netcensus.crawl.measure import location_of
+from netcensus.crawl.pace import retry_wait
 from netcensus.crawl.policy import Await, Decision, Defer, Policy, Record, Restart, Send, Settle, Visit
 from netcensus.entry import ROBOTS, SITEMAPS, URGENT_BAND, Entry
 from netcensus.fetch.exchange import Exchange, Headers
@@ -22,7 +23,7 @@ from netcensus.tables import Row
 from netcensus.urls import MAX_URL_LENGTH, host_of, is_web, origin_of, resolve
 
 from .cookies import keep_cookies, send_cookies
-from .retries import RETRIES, is_current, retry_wait
+from .retries import RETRIES, is_current
 
 LIFETIME: Final = 86_400.0
 MOST_REDIRECTS: Final = 5
@@ -141,6 +142,7 @@ class Robots(Policy):
         host.rest_until(time.monotonic() + delay)
         if delay:
             host.save_soon()
+            self.worker.journal.describe_host(host.name, crawl_delay=delay)
         for reference in robots.sitemaps[:_MOST_SITEMAPS]:
             url = resolve(f"{origin}/", reference) if reference else None
             if url and len(url) <= MAX_URL_LENGTH and (name := self.worker.measurer.in_scope(url)):

@@ -10,11 +10,12 @@ from typing import Any, Final
 from urllib.parse import urlsplit
 
 from netcensus.crawl.host import Host
+from netcensus.crawl.pace import retry_wait
 from netcensus.crawl.policy import Await, Decision, Defer, Policy, Restart, Settle, Visit
 from netcensus.entry import ERRANDS
 from netcensus.fetch.exchange import Exchange
 
-from .retries import RETRIES, is_current, retry_wait
+from .retries import RETRIES, is_current
 
 UNRESPONSIVE: Final = "unresponsive"
 LONGEST_RUN: Final = 50  # Different URLs that fail in a row.

@@ -107,6 +107,7 @@ HOSTS: Final = (
     Column("http_version", "text", "The version that it answered in: `1.0` or `1.1`."),
     Column("sources", "texts", "The kinds of source that gave it, such as `zone`; `link` if only links led to it."),
     Column("lists", "texts", "Those sources one by one, such as `names:tranco.zip`."),
+    Column("crawl_delay", "real", "Seconds of Crawl-delay that its robots.txt last asked for, up to 60."),
     Column("sample_stratum", "integer", "In a sample, the stratum that its domain was drawn from, from 1."),
 )
 

@@ -71,7 +71,7 @@ def report(
         earlier = earlier_points(opened, progress)
     write_report = importlib.import_module("netcensus.analysis.report").write_report
     folder = out or opened.folder / "report"
-    with _status_line("Writing the report") as show:
+    with status_line("Writing the report") as show:
         index = write_report(snapshot, folder, lang.value, earlier=earlier, progress=show)
     print(f"The report is in {index}")
 
@@ -117,12 +117,12 @@ def _tell_unreadable(source: Path, bad_lines: list[int]) -> None:
 @contextlib.contextmanager
 def row_counter() -> Iterator[Callable[[str, int], None]]:
     """Shows how many rows of a table have been read."""
-    with _status_line("Reading the census") as show:
+    with status_line("Reading the census") as show:
         yield lambda table, rows: show(f"Reading {table}: {rows:,} rows")
 
 
 @contextlib.contextmanager
-def _status_line(opening: str) -> Iterator[Callable[[str], None]]:
+def status_line(opening: str) -> Iterator[Callable[[str], None]]:
     """Shows what is being done: live on a terminal, and now and then in a log."""
     if sys.stderr.isatty():
         from rich.console import Console

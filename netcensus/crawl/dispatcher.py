@@ -35,9 +35,17 @@ class _Line:
 
 
 class Dispatcher:
-    def __init__(self, address_gap: float, admit: Callable[[Host], None], needs_care: Callable[[Host], None]) -> None:
+    def __init__(
+        self,
+        address_gap: float,
+        admit: Callable[[Host], None],
+        needs_care: Callable[[Host], None],
+        clock: Callable[[], float] = time.monotonic,
+        uniform: Callable[[float, float], float] = random.uniform,
+    ) -> None:
         """`admit` sets a host's next visit if it can. `needs_care` is told of hosts that run low or should leave."""
         self._gap, self._admit, self._needs_care = address_gap, admit, needs_care
+        self._clock, self._uniform = clock, uniform  # A simulation brings its own.
         self._order = itertools.count()
         self._resting: _Heap = []
         self._ready: _Heap = []
@@ -57,7 +65,7 @@ class Dispatcher:
         """Put a host in its place, after anything that may have changed it."""
         if host.busy or host.scheduled or not host.held:
             return
-        rest = host.rested_at - time.monotonic()
+        rest = host.rested_at - self._clock()
         if rest > LONG_REST and host.pause is None and not host.visit:
             host.pause = 0.0
         if host.pause is not None or not (host.visit or host.waiting):
@@ -102,7 +110,7 @@ class Dispatcher:
     def booked(self, address: str, span: float, wait: float, asked_at: float, answered_at: float) -> None:
         self._unbooked.discard(address)
         self._lines[address].turn.booked(span, wait, asked_at, answered_at)
-        self._time_line(address, time.monotonic())
+        self._time_line(address, self._clock())
 
     def prune(self, now: float) -> None:
         """Forget the addresses that nobody waits for or has just used."""
@@ -139,7 +147,7 @@ class Dispatcher:
         if len(line.hosts) * self._gap > _LONG_LINE and host.size <= -line.hosts[0][0]:
             # One provider's thousands of names must not fill the worker. They come back ever more slowly.
             turned_away = host.memory["turned_away"] = host.memory.get("turned_away", 0) + 1
-            host.pause = min(_LONGEST_PAUSE, _LONG_LINE / 2 * turned_away) * random.uniform(0.5, 1.5)
+            host.pause = min(_LONGEST_PAUSE, _LONG_LINE / 2 * turned_away) * self._uniform(0.5, 1.5)
             host.scheduled = False
             host.save_soon()
             self._needs_care(host)

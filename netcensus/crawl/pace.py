@@ -1,16 +1,33 @@
-"""The pace of what workers share: IP addresses and bandwidth.
+"""The pace of a crawl, with no clock of its own: a host's rests, and what workers share.
 
-Both book time on the frontier's clock in batches, and keep to it locally. Times are monotonic seconds.
+IP addresses and bandwidth both book time on the frontier's clock in batches, and keep to it locally.
+Times are monotonic seconds.
 """
 
 from dataclasses import dataclass
 from typing import Final
 
 BANDWIDTH: Final = "bandwidth"  # The name under which it is booked. No address looks like it.
+RECOVERY: Final = 0.9  # What is left of an overloaded host's longer rest after each good response.
 
+_SLOW_RESPONSE: Final = 0.5
+_LONGEST_REST: Final = 60.0
+_RETRY_GROWTH: Final = 3
 _SLACK: Final = 0.2  # A booking reaches the dispatcher a little after it begins.
 _LONGEST_BOOKING: Final = 4.0  # Other workers wait this long at most for their turn on an address.
 _BURST: Final = 0.2  # Seconds' worth of bytes that may run ahead of the cap.
+
+
+def rest_after(seconds_taken: float, least: float) -> float:
+    return max(least, min(_LONGEST_REST, 2 * seconds_taken)) if seconds_taken > _SLOW_RESPONSE else least
+
+
+def rest_after_overload(before: float) -> float:
+    return min(_LONGEST_REST, 2 * before)
+
+
+def retry_wait(earlier_retries: int, first_wait: float) -> float:
+    return float(first_wait * _RETRY_GROWTH**earlier_retries)
 
 
 @dataclass(slots=True)
@@ -45,7 +62,9 @@ class Bandwidth:
         self._cap = cap
         self._paid_at = 0.0
         self._unbooked = 0.0
-        self.typical = cap / 20  # Bytes of a response, as a moving average.
+        self._typical = cap / 20  # Bytes of a response, as a moving average.
+        self._under_way = 0
+        self._advances = 0.0  # Bytes paid for responses that have not arrived.
         self.paused_at = float("-inf")
 
     def wait(self, now: float) -> float:
@@ -60,8 +79,23 @@ class Bandwidth:
             self.paused_at = now
         return wait
 
+    def expect(self, now: float) -> None:
+        """Pay in advance, or hundreds of requests would start before the first byte was counted."""
+        self._under_way += 1
+        advance = min(self._typical, max(0.0, self._typical * self._under_way - self._advances))
+        self._advances += advance
+        self.spend(advance, now)
+
+    def receive(self, size: int, now: float) -> float:
+        """Charge for bytes that have arrived, less any advance, and return how long to pause."""
+        prepaid = min(size, self._advances)
+        self._advances -= prepaid
+        return self.spend(size - prepaid, now) if size > prepaid else 0.0
+
     def observe(self, size: int) -> None:
-        self.typical += (size - self.typical) / 20
+        """A response of this size has ended."""
+        self._under_way = max(0, self._under_way - 1)
+        self._typical += (size - self._typical) / 20
 
     def take_unbooked(self) -> float:
         seconds = max(0.0, self._unbooked)

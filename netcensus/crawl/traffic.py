@@ -20,27 +20,19 @@ class Traffic:
         self.resolver = Resolver(config.nameserver_addresses, timeout=min(QUERY_TIMEOUT, config.timeout))
         self.identity = {"User-Agent": config.user_agent, "Accept": "*/*"}
         self.requests = 0
-        self._under_way = 0
-        self._advances = 0.0  # Bytes paid for responses that have not arrived.
 
     def wait(self, now: float) -> float:
         """Seconds until the bandwidth cap lets another request start."""
         return self.bandwidth.wait(now) if self.bandwidth else 0.0
 
     def expect(self, now: float) -> None:
-        """Pay in advance, or hundreds of requests would start before the first byte was counted."""
         if self.bandwidth:
-            self._under_way += 1
-            typical = self.bandwidth.typical
-            advance = min(typical, max(0.0, typical * self._under_way - self._advances))
-            self._advances += advance
-            self.bandwidth.spend(advance, now)
+            self.bandwidth.expect(now)
 
     async def fetch(self, host: str, order: Order) -> Exchange:
         exchange = await self.client.fetch(order)
         self.requests += 1
         if self.bandwidth:
-            self._under_way = max(0, self._under_way - 1)
             self.bandwidth.observe(exchange.received)
         self._journal.page.batch.transactions.append(
             {
@@ -62,6 +54,4 @@ class Traffic:
 
     def _throttle(self, size: int) -> float:
         assert self.bandwidth
-        prepaid = min(size, self._advances)
-        self._advances -= prepaid
-        return self.bandwidth.spend(size - prepaid, time.monotonic()) if size > prepaid else 0.0
+        return self.bandwidth.receive(size, time.monotonic())

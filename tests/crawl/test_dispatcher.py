@@ -2,7 +2,6 @@ import itertools
 import time
 from collections import defaultdict
 
-import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -51,29 +50,27 @@ def test_every_url_goes_once_and_both_paces_are_kept(sites, gap, rest):
     hosts = [host_with(f"{n}.pt", urls, f"127.0.0.{address}") for n, (urls, address) in enumerate(sites)]
     expected = sorted(entry.url for host in hosts for entry in host.waiting)
     now, sent, starts, booked_until = 1000.0, [], defaultdict(list), defaultdict(float)
-    dispatcher = Dispatcher(gap, admit, [].append)
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(time, "monotonic", lambda: now)
-        for host in hosts:
-            dispatcher.schedule(host)
-        for _ in range(2000):
-            if visit := dispatcher.next_visit(now):
-                sent.append(visit.url)
-                starts[visit.host.name, rest].append(now)
-                starts[visit.address, gap].append(now)
-                visit.host.busy = False
-                visit.host.rest_until(now + rest)
-                dispatcher.schedule(visit.host)
-            elif dispatcher.needs_bookings:
-                for address, span in dispatcher.wanted_bookings().items():
-                    wait = max(0.0, booked_until[address] - now)
-                    booked_until[address] = now + wait + span
-                    dispatcher.booked(address, span, wait, now, now)
-            elif (moment := dispatcher.next_moment()) is not None:
-                now = max(now, moment)
-                dispatcher.prune(now)
-            else:
-                break
+    dispatcher = Dispatcher(gap, admit, [].append, clock=lambda: now)
+    for host in hosts:
+        dispatcher.schedule(host)
+    for _ in range(2000):
+        if visit := dispatcher.next_visit(now):
+            sent.append(visit.url)
+            starts[visit.host.name, rest].append(now)
+            starts[visit.address, gap].append(now)
+            visit.host.busy = False
+            visit.host.rest_until(now + rest)
+            dispatcher.schedule(visit.host)
+        elif dispatcher.needs_bookings:
+            for address, span in dispatcher.wanted_bookings().items():
+                wait = max(0.0, booked_until[address] - now)
+                booked_until[address] = now + wait + span
+                dispatcher.booked(address, span, wait, now, now)
+        elif (moment := dispatcher.next_moment()) is not None:
+            now = max(now, moment)
+            dispatcher.prune(now)
+        else:
+            break
     assert sorted(sent) == expected
     for (_, least), moments in starts.items():
         assert all(after - before >= least - 1e-9 for before, after in itertools.pairwise(moments))
