@@ -21,7 +21,7 @@ class Beside2001:
     def __init__(self, metric: Callable[[str], list[Row]], facts: dict[str, Any]) -> None:
         self._metric, self._facts = metric, facts
         scope = facts["settings"]["CENSUS_SCOPE"].replace(",", " ").lower().split()
-        self.applies = {domain.strip(".") for domain in scope} == {"pt"}
+        self.applies = {domain.strip(".") for domain in scope} == {"pt"} and "sample" not in facts
         self.hashed_all = facts["settings"].get("CENSUS_BODIES") == "all"
         self.then = THEN
 

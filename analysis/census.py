@@ -6,6 +6,7 @@ import os
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
+from functools import cached_property
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from threading import Lock
@@ -18,7 +19,7 @@ import pyarrow as pa
 from netcensus.errors import UsageError
 from netcensus.tables import MEANINGS, Row
 
-from . import providers, snapshot_files, sql
+from . import estimates, providers, snapshot_files, sql
 from .graphs import COMPUTED
 
 MOST_ROWS: Final = 5_000_000  # That `table` gives unasked: some gigabytes of `resources`.
@@ -91,6 +92,11 @@ class Census:
             self._define(sql.relations(statement))
             self._metrics[name] = self._frame(statement)
         return self._metrics[name].copy()
+
+    @cached_property
+    def sample(self) -> dict[str, Any] | None:
+        """For a census by sample, its draw, and as `rows` its estimates for the whole. Otherwise None."""
+        return estimates.estimates(self)
 
     def rows(self, name: str) -> list[Row]:
         """A metric as plain dicts, with None for what is unknown."""

@@ -5,6 +5,8 @@ from typing import Any, Final
 
 from netcensus.tables import Row
 
+from .estimates import design
+
 FACTS: Final = ("name", "version", "started_at", "finished_at", "closed_reason", "seeds", "counts", "hash", "providers")
 # Named one by one: the others may tell of the operator's own network.
 SETTINGS: Final = (
@@ -24,12 +26,16 @@ STAGES: Final = ("read", "in_scope", "candidates", "resolving", "serving", "only
 
 def published(manifest: dict[str, Any], known_hosts: int | None) -> dict[str, Any]:
     edited = manifest.get("seed_funnel", {}).get("edited")
+    sample = design(manifest)
+    # A sample's sites are no share of all hosts.
+    all_hosts = None if sample else known_hosts or manifest.get("seed_funnel", {}).get("hosts_with_addresses")
     return {
+        **({"sample": sample} if sample else {}),
         **{name: manifest.get(name) for name in FACTS},
         "settings": {name: manifest["settings"][name] for name in SETTINGS if name in manifest["settings"]},
         "seed_funnel": funnel(manifest),
         "seeds_after_editing": None if edited is None else sum(edited.values()),
-        "known_hosts": known_hosts or manifest.get("seed_funnel", {}).get("hosts_with_addresses"),
+        "known_hosts": all_hosts,
         "known_hosts_given": known_hosts is not None,
     }
 

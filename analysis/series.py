@@ -11,6 +11,7 @@ from typing import Any, Final
 from netcensus import workspace
 from netcensus.columnar import Progress
 from netcensus.progress import say
+from netcensus.sample import SAMPLE
 from netcensus.snapshot import take
 from netcensus.store.base import COPYING
 from netcensus.tables import Row
@@ -53,6 +54,7 @@ def precedes(earlier: Facts, later: Facts) -> bool:
         and bool(earlier.get("finished_at"))
         and COPYING not in earlier
         and not (is_side_census(earlier) or is_side_census(later))
+        and not (SAMPLE in earlier or SAMPLE in later)
         and earlier.get("series") == later.get("series")
         and all(earlier.get("settings", {}).get(name) == later.get("settings", {}).get(name) for name in _ALIKE)
     )

@@ -6,6 +6,7 @@ from typing import Final
 
 from netcensus.tables import Row
 
+from . import estimates
 from .census import Census
 
 TOTALS: Final = ("discovered", "resources", "unique_resources", "html_pages", "bytes", "sites", "machines")
@@ -15,6 +16,7 @@ def summary_json(census: Census) -> str:
     """Whole or rounded numbers, in the queries' own total order, so one snapshot always gives the same bytes."""
     (totals,) = census.rows("totals")
     summary: dict[str, object] = {
+        **({"sample": estimates.summary(census.sample)} if census.sample else {}),
         "totals": {name: int(totals[name] or 0) for name in TOTALS},
         "outcomes": _counts(census, "outcomes"),
         "by_type": _counts_and_bytes(census, "types"),

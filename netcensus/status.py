@@ -7,9 +7,11 @@ from typing import Any, Final
 from netcensus import lifecycle
 from netcensus.crawl.host import MEMORY_NOTE, unpack_memory
 from netcensus.entry import SURFACE
+from netcensus.sample import SAMPLE
 from netcensus.workspace import Census
 
 _SHOWN: Final = 10
+_OF_A_SAMPLE: Final = ("share", "seed", "domains", "drawn", "stratified_by")
 _QUEUES_READ: Final = 2000  # The queues by address add up this many of the longest.
 
 
@@ -29,6 +31,7 @@ def status(census: Census) -> dict[str, Any]:
         "finished_at": iso_time(facts.get("finished_at")),
         "closed_reason": facts.get("closed_reason"),
         "seeds": facts.get("seeds"),
+        **({SAMPLE: {name: facts[SAMPLE][name] for name in _OF_A_SAMPLE}} if SAMPLE in facts else {}),
         "discovered": sum(outcomes.values()),
         "outcomes": outcomes,
         "strata": strata,

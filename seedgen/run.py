@@ -11,6 +11,7 @@ from netcensus.errors import StorageError, UsageError
 from netcensus.funnel import funnel_path
 from netcensus.prefixes import select_networks
 from netcensus.progress import say
+from netcensus.sample import refuse_sample
 from netcensus.workspace import Workspace
 
 from .checking import Checking
@@ -32,7 +33,7 @@ def make_seeds(plan: Plan, workspace: Workspace) -> Funnel:
     for spec in plan.transfers:
         check_transfer(spec, plan.tsig)
     for name in plan.previous:
-        workspace.census(name)
+        refuse_sample(workspace.census(name).store.facts(), "--previous")
     bad_prefixes = {path: BadLines(path.name) for path in plan.prefixes}
     sweep = _plan_sweep(plan, bad_prefixes)
     plan.out.parent.mkdir(parents=True, exist_ok=True)

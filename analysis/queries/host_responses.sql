@@ -17,6 +17,7 @@ FROM (
         END AS response
     FROM discovered
     GROUP BY host
+    HAVING count(*) FILTER (reason = 'not_sampled') = 0  -- A sample did not ask these.
 )
 GROUP BY label
 ORDER BY count DESC, label;

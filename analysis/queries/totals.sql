@@ -5,8 +5,9 @@ FROM (
         count(*) AS discovered,
         count(*) FILTER (outcome = 'ok') AS resources,
         count(*) FILTER (outcome = 'pending') AS pending,
-        count(*) FILTER (outcome = 'limit') AS limited,
-        count(DISTINCT host) FILTER (outcome = 'limit') AS limited_hosts
+        count(*) FILTER (reason = 'not_sampled') AS not_sampled,
+        count(*) FILTER (outcome = 'limit') - not_sampled AS limited,
+        count(DISTINCT host) FILTER (outcome = 'limit' AND reason IS DISTINCT FROM 'not_sampled') AS limited_hosts
     FROM discovered
 ) CROSS JOIN (
     SELECT

@@ -126,4 +126,7 @@ class _Source(Census):
     def _facts(self) -> str:
         """Only what the pages show: the manifest also has the operator's settings."""
         facts = {name: self.manifest.get(name) for name in ("name", "hash", "finished_at", "counts")}
+        if self.sample:
+            facts["sample"] = {name: self.sample[name] for name in ("domains", "drawn")}
+            facts["limited"] = int(self.rows("totals")[0]["limited"])
         return json.dumps(facts | {"settings": {"CENSUS_NOTE": self.manifest["settings"].get("CENSUS_NOTE")}})

@@ -9,6 +9,7 @@ import typer
 from netcensus.cli.options import CensusOption, Language, SettingsOption, WorkspaceOption, open_workspace
 from netcensus.cli.results import row_counter
 from netcensus.errors import UsageError
+from netcensus.sample import refuse_sample
 from netcensus.workspace import DEFAULT_WORKSPACE
 
 
@@ -30,6 +31,7 @@ def compare(
                 names = ", ".join(facts["name"] for facts in opened.main_censuses())
                 remedy = f"Choose among: {names}" if names else "Take two with `netcensus crawl`"
                 raise UsageError(f"{each.name} is a {kind}, and only censuses can be compared. {remedy}.")
+            refuse_sample(each.store.facts(), "a comparison")
         if before.id == now.id:
             raise UsageError(f"{now.name} cannot be compared with itself. Name another census with --with or --census.")
         snapshots = [take(each.store, each.folder / "snapshot", progress) for each in (before, now)]

@@ -14,15 +14,20 @@ def crawl(
     seeds: Annotated[Path | None, typer.Option(metavar="FILE", help="URLs or names to start from.")] = None,
     workers: Annotated[int, typer.Option(min=1, max=256, metavar="N", help="Processes on this machine.")] = 1,
     since: Annotated[str | None, typer.Option(metavar="CENSUS", help="An earlier census to start from.")] = None,
+    sample: Annotated[
+        str | None, typer.Option(metavar="SHARE", help="Crawl only a random share of the domains, such as 5%.")
+    ] = None,
+    sample_seed: Annotated[str | None, typer.Option(metavar="N", help="Another number gives another draw.")] = None,
     workspace: WorkspaceOption = DEFAULT_WORKSPACE,
     census: CensusOption = None,
     settings: SettingsOption = None,
 ) -> None:
     """Crawl until nothing is pending. The same command resumes."""
     opened = open_workspace(workspace, settings)
-    from netcensus.crawl import process
+    from netcensus.crawl import process, sampling
 
-    raise typer.Exit(process.crawl(opened, census, seeds, process.project_settings(), "census", workers, since))
+    wish = sampling.read_wish(sample, sample_seed)
+    raise typer.Exit(process.crawl(opened, census, seeds, process.project_settings(), "census", workers, since, wish))
 
 
 def close(

@@ -4,7 +4,9 @@ import json
 
 from netcensus.cli.options import CensusOption, JsonOption, SettingsOption, WorkspaceOption, open_census
 from netcensus.cli.tables import duration, print_table
+from netcensus.crawl import sampling
 from netcensus.progress import pause_notice
+from netcensus.sample import SAMPLE
 from netcensus.status import status as status_of
 from netcensus.tables import OUTCOMES
 from netcensus.workspace import DEFAULT_WORKSPACE
@@ -25,6 +27,8 @@ def status(
     ended = f", ended {now['finished_at']}" if now["finished_at"] else ""
     reason = f" ({now['closed_reason']})" if now["closed_reason"] else ""
     print(f"Census {now['census']}, scope {now['scope']}: {now['state']}{reason}. Began {now['started_at']}{ended}.")
+    if SAMPLE in now:
+        print(f"{sampling.describe(now[SAMPLE])}. URLs in the other domains are `limit`.")
     if notice := pause_notice(now["workers"]):
         print(f"{notice}. The crawl resumes by itself.")
     counts, total = now["outcomes"], now["discovered"]

@@ -6,11 +6,13 @@ from pathlib import Path
 from scrapy.commands import BaseRunSpiderCommand
 from scrapy.spiderloader import get_spider_loader
 
-from netcensus.crawl import process
+from netcensus.cli import walk
+from netcensus.crawl import process, sampling
 from netcensus.errors import UsageError, exit_status
 from netcensus.workspace import DEFAULT_WORKSPACE, Workspace, parse_settings
 
-_ARGUMENTS = ("seeds", "workspace", "census", "since")
+_ARGUMENTS = ("seeds", "workspace", "census", "since", "sample", "sample_seed")
+_WALK_ARGUMENTS = ("seeds", "workspace", "census", "name", "restarts", "random_seed")
 
 
 class Command(BaseRunSpiderCommand):
@@ -18,7 +20,10 @@ class Command(BaseRunSpiderCommand):
     requires_crawler_process = False  # It is made once the census's own settings are known.
 
     def syntax(self) -> str:
-        return "census [-a seeds=FILE] [-a workspace=DIR] [-a census=NAME] [-a since=CENSUS] [-s NAME=VALUE]"
+        return (
+            "census [-a seeds=FILE] [-a workspace=DIR] [-a census=NAME] [-a since=CENSUS] "
+            "[-a sample=SHARE] [-a sample_seed=N] [-s NAME=VALUE]"
+        )
 
     def short_desc(self) -> str:
         return "Take a census, or resume one"
@@ -29,12 +34,27 @@ class Command(BaseRunSpiderCommand):
     def _crawl(self, args: list[str], opts: argparse.Namespace) -> int:
         assert self.settings is not None
         loader, given = get_spider_loader(self.settings), opts.spargs
-        # The spider of a side census has a command of its own.
+        if args == ["walk"]:
+            return self._walk(given, parse_settings(opts.set))
+        # The spider of any other side census has a command of its own.
         spiders = [name for name in loader.list() if not hasattr(loader.load(name), "kind")]
         if len(args) != 1 or args[0] not in spiders:
-            raise UsageError(f"Name one spider: scrapy crawl {' or '.join(spiders)}.")
+            raise UsageError(f"Name one spider: scrapy crawl {' or '.join(spiders)} or walk.")
         if unknown := [name for name in given if name not in _ARGUMENTS]:
             raise UsageError(f"There is no argument -a {unknown[0]}. Choose from: {', '.join(_ARGUMENTS)}.")
         workspace = Workspace(Path(given.get("workspace", DEFAULT_WORKSPACE)), parse_settings(opts.set))
         seeds = Path(given["seeds"]) if "seeds" in given else None
-        return process.crawl(workspace, given.get("census"), seeds, self.settings, args[0], since=given.get("since"))
+        since, sample = given.get("since"), sampling.read_wish(given.get("sample"), given.get("sample_seed"))
+        return process.crawl(workspace, given.get("census"), seeds, self.settings, args[0], since=since, sample=sample)
+
+    def _walk(self, given: dict[str, str], settings: dict[str, str]) -> int:
+        assert self.settings is not None
+        if unknown := [name for name in given if name not in _WALK_ARGUMENTS]:
+            raise UsageError(f"There is no argument -a {unknown[0]}. Choose from: {', '.join(_WALK_ARGUMENTS)}.")
+        try:
+            restarts, random_seed = (int(given[key]) if key in given else None for key in ("restarts", "random_seed"))
+        except ValueError:
+            raise UsageError("-a restarts and -a random_seed take whole numbers, such as 2000.") from None
+        workspace = Workspace(Path(given.get("workspace", DEFAULT_WORKSPACE)), settings)
+        seeds = Path(given["seeds"]) if "seeds" in given else None
+        return walk.run(workspace, self.settings, given.get("name"), given.get("census"), seeds, restarts, random_seed)

@@ -8,10 +8,12 @@ from typing import Any, Final
 from netcensus import __version__, lifecycle
 from netcensus.archive import files, index
 from netcensus.config import AGREED, DEFINING, LOCAL, NAMES, PER_MACHINE, Config, kept_settings, read_config
+from netcensus.crawl import sampling
 from netcensus.crawl import since as succession
 from netcensus.crawl.seeding import Say, SeedFile, holds_new_seeds, is_unchanged
 from netcensus.crawl.sole_frontier import SoleFrontier, drop_if_stale
 from netcensus.errors import UsageError
+from netcensus.sample import SAMPLE
 from netcensus.store.base import NOTES_NOFOLLOW
 from netcensus.workspace import Census, Workspace
 
@@ -20,7 +22,12 @@ NO_CONTACT: Final = "a contact for webmasters (-s CENSUS_CONTACT=https://example
 
 
 def prepare(
-    workspace: Workspace, name: str | None, seeds: Path | None, say: Say, since: str | None = None
+    workspace: Workspace,
+    name: str | None,
+    seeds: Path | None,
+    say: Say,
+    since: str | None = None,
+    sample: sampling.Wish | None = None,
 ) -> Census | None:
     """The census to crawl, with its frontier ready. None if it is finished."""
     census = workspace.find(name) if name is not None else _latest(workspace)
@@ -29,6 +36,8 @@ def prepare(
         raise UsageError(f"{name} is a {facts['kind']}. Resume it with `netcensus {facts['kind']}`.")
     default_seeds = workspace.path / DEFAULT_SEEDS
     if since is not None and name is None and "finished_at" in facts and facts.get(succession.SINCE) != since:
+        census, facts = None, {}
+    if sample and name is None and "finished_at" in facts and not sample.is_met_by(facts):
         census, facts = None, {}
     if census and "finished_at" in facts and not (name or seeds) and holds_new_seeds(default_seeds, census):
         census, facts = None, {}
@@ -50,15 +59,20 @@ def prepare(
         file = None
     if file and "finished_at" in facts:
         raise UsageError(f"The census {facts['name']} is finished. For new seeds, give a new name with --census.")
+    sampling.check_same(facts, sample, file.digest if file else None)
 
     workspace.make_writable()
     name = name or (census.name if census else _new_name(workspace))
     SoleFrontier(workspace).check()
+    drawn = sampling.draw(workspace, sample, file, earlier, config, say) if sample and not census else None
     if census is None:
         first_facts = {"settings": config.remembered(), "version": __version__, NOTES_NOFOLLOW: True}
         first_facts |= succession.first_facts(earlier, has_seeds=file is not None) if earlier else {}
+        first_facts |= {SAMPLE: drawn.fact} if drawn else {}
         census = workspace.create(name, first_facts | (file.loading(workspace) if file else {}))
         _check_same_census(config, census.store.facts())
+        sampling.check_same(census.store.facts(), sample, file.digest if file else None)
+    _keep_draw(census, drawn, file, config, say)
     _check_same_limits(census, config)
     drop_if_stale(census)
     if facts and config.max_per_host > facts["settings"]["CENSUS_MAX_PER_HOST"]:
@@ -86,6 +100,20 @@ def adopt_settings(census: Census, config: Config) -> None:
     _check_same_census(config, census.store.facts())
     _check_same_limits(census, config)
     _remember(census, config)
+
+
+def _keep_draw(census: Census, drawn: sampling.Draw | None, file: SeedFile | None, config: Config, say: Say) -> None:
+    """A sample that was stopped between its creation and this has no URL yet, and is drawn again."""
+    if not (sample := census.store.facts().get(SAMPLE)):
+        return
+    if not sampling.kept(census.store):
+        if sample["seeds_digest"] and not file:
+            raise UsageError(f"The sample {census.name} is not drawn yet. Try again, or give its --seeds here too.")
+        if not drawn or drawn.fact != sample:
+            wish = sampling.Wish(sample["share"], sample["seed"])
+            drawn = sampling.draw(census.workspace, wish, file, succession.earlier_of(census), config, say)
+        sampling.keep(census.store, drawn)
+    say(sampling.describe(census.store.facts()[SAMPLE]))
 
 
 def _latest(workspace: Workspace) -> Census | None:

@@ -21,11 +21,12 @@ from scrapy.settings import Settings, default_settings
 from scrapy.utils.conf import build_component_list
 from scrapy.utils.misc import load_object
 
-from netcensus.crawl import launch
+from netcensus.crawl import launch, sampling
 from netcensus.crawl.rounds import FINISHED
 from netcensus.crawl.worker import Worker
 from netcensus.errors import StorageError, UsageError
 from netcensus.progress import Progress, say, summary_line
+from netcensus.sample import SAMPLE
 from netcensus.workspace import Workspace
 
 INTERRUPTED: Final = "interrupted"
@@ -52,11 +53,12 @@ def crawl(
     spider: str,
     workers: int = 1,
     since: str | None = None,
+    sample: sampling.Wish | None = None,
 ) -> int:
     """Return the exit status, which is 0 only for a finished census."""
     with workspace:
         check_scrapy_settings(settings, workspace)
-        if not (census := launch.prepare(workspace, name, seeds, say, since)):
+        if not (census := launch.prepare(workspace, name, seeds, say, since, sample)):
             return 0
         name = census.name
 
@@ -128,6 +130,8 @@ def _work(workspace: Workspace, name: str, settings: Settings, spider: str) -> i
         # Scrapy filters only in its handler, after making two debugging records for each response.
         logging.getLogger("scrapy").setLevel(settings["LOG_LEVEL"])
         settings["CRAWL_POLICIES_BASE"].update(getattr(process.spider_loader.load(spider), "policies", {}))
+        if SAMPLE in census.store.facts():
+            settings["CRAWL_POLICIES_BASE"].update(sampling.POLICY)
         policies = build_component_list(settings.getwithbase("CRAWL_POLICIES"))
         worker = Worker(census, config, [load_object(policy) for policy in policies])
         _stop_on_signals(worker)

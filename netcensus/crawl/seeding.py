@@ -13,7 +13,7 @@ from xxhash import xxh3_128
 
 from netcensus import origins
 from netcensus.config import Config
-from netcensus.crawl import bare_seeds
+from netcensus.crawl import bare_seeds, sampling
 from netcensus.entry import BARE, PROVISIONAL, Entry
 from netcensus.errors import UsageError
 from netcensus.funnel import UnusableFunnel, funnel_path, read_funnel
@@ -88,12 +88,17 @@ class SeedFile:
         if self._checksum and self._checksum not in known:
             census.store.set_facts(seed_checksums=[*known, self._checksum][-_CHECKSUMS_KEPT:])
 
+    def hosts(self) -> Iterator[str]:
+        """Those in scope, with repeats."""
+        return (seed.host for seed in _quietly(self.path) if seed.host in self._scope)
+
     def load(self, census: Census) -> None:
         has_urls = self.digest in census.store.facts().get("seed_files", {})
-        seeds, loaded = _quietly(self.path), 0
+        seeds, loaded, is_crawled = _quietly(self.path), 0, sampling.host_filter(census.store)
         while part := list(itertools.islice(seeds, _BATCH)):
             census.store.set_facts(**self.loading(census.workspace))
-            self._store(census, part, has_urls=has_urls)
+            kept = [seed for seed in part if is_crawled(seed.host) or seed.host not in self._scope]
+            self._store(census, kept, has_urls=has_urls)
             if (loaded := loaded + len(part)) % _SAY_EVERY == 0:
                 self._say(f"Loaded {loaded:,} of {self.counts['read'] - self.counts['invalid']:,} seeds")
         self._record(census)

@@ -4,9 +4,11 @@ import time
 from typing import Any, Final
 
 from netcensus.config import Config, read_config
+from netcensus.crawl import sampling
 from netcensus.crawl.seeding import Say
 from netcensus.entry import AFTER_COOKIE, BARE, MEDIA, SURFACE, SUSPECT, Entry
 from netcensus.errors import UsageError
+from netcensus.sample import refuse_sample
 from netcensus.store.base import NOFOLLOW, NOTES_NOFOLLOW, Batch
 from netcensus.tables import Row
 from netcensus.traps.overruling import ALLOWED
@@ -38,6 +40,7 @@ def choose(workspace: Workspace, name: str, facts: dict[str, Any]) -> Census | N
     if facts.get(SINCE) == name:
         return None
     earlier = workspace.census(name)
+    refuse_sample(earlier.store.facts(), "--since")
     if "finished_at" not in earlier.store.facts():
         raise UsageError(f"The census {name} is not finished. Resume it, or end it with `netcensus close`.")
     if facts:
@@ -76,10 +79,11 @@ def inherit(census: Census, config: Config, say: Say) -> None:
     older = earlier.store.facts().get(SINCE)
     before_that = workspace.find(older) if older else None
     total = sum(earlier.store.counts().get(SURFACE, {}).values())
-    say_at = time.monotonic() + _SAY_EVERY
+    say_at, is_crawled = time.monotonic() + _SAY_EVERY, sampling.host_filter(census.store)
     for after, dumped in earlier.store.dump("resources", state["after"]):
         rows = [row for row in dumped if row["stratum"] == SURFACE]
-        found = _worth_a_visit([row for row in rows if row["host"] in config.in_scope], before_that)
+        wanted = [row for row in rows if row["host"] in config.in_scope and is_crawled(row["host"])]
+        found = _worth_a_visit(wanted, before_that)
         seeds = [row for row in found if not row["depth"]]
         if state["seeds"]:
             batch = Batch(hosts=_origins(earlier, seeds))

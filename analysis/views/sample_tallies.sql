@@ -1,0 +1,69 @@
+-- For a sample, what each drawn domain holds. Copies are merged within a domain only, so that domains add up.
+CREATE VIEW sample_tallies AS
+WITH own AS NOT MATERIALIZED (
+    SELECT *
+    FROM found JOIN (SELECT host, domain, sample_stratum FROM hosts WHERE sample_stratum IS NOT NULL) USING (host)
+), kinds AS MATERIALIZED (
+    SELECT
+        sample_stratum,
+        domain,
+        type_group,
+        coalesce(year(last_modified)::VARCHAR, 'undated') AS year_label,
+        sum(alike) AS resource_count,
+        count(*) AS unique_count,
+        count(*) FILTER (is_page) AS page_count,
+        sum(size) AS byte_count,
+        count(*) FILTER (is_page AND has_title) AS title,
+        count(*) FILTER (is_page AND has_author) AS author,
+        count(*) FILTER (is_page AND has_description) AS description,
+        count(*) FILTER (is_page AND has_generator) AS generator,
+        count(html_version) FILTER (is_page) AS version,
+        count(*) FILTER (is_page AND has_forms) AS forms,
+        count(*) FILTER (is_page AND has_applets) AS applets,
+        count(*) FILTER (is_page AND has_scripts) AS scripts,
+        count(*) FILTER (is_page AND has_tables) AS "tables",
+        count(*) FILTER (is_page AND has_frames) AS frames,
+        count(*) FILTER (is_page AND has_images) AS images
+    FROM (
+        SELECT *, count(*) OVER (PARTITION BY domain, coalesce(digest, url)) AS alike
+        FROM own
+        QUALIFY row_number() OVER (PARTITION BY domain, coalesce(digest, url) ORDER BY last_modified NULLS LAST, url) = 1
+    )
+    GROUP BY ALL
+), drawn_sites AS (
+    SELECT sample_stratum, domain, coalesce(software, 'unknown') AS software FROM sites WHERE sample_stratum IS NOT NULL
+)
+SELECT sample_stratum, domain, cell.figure AS figure, cell.label AS label, sum(cell.amount)::DOUBLE AS amount
+FROM (
+    SELECT sample_stratum, domain, unnest([
+        {figure: 'totals', label: 'resources', amount: resource_count},
+        {figure: 'totals', label: 'unique_resources', amount: unique_count},
+        {figure: 'totals', label: 'html_pages', amount: page_count},
+        {figure: 'totals', label: 'bytes', amount: byte_count},
+        {figure: 'by_type', label: type_group, amount: unique_count},
+        {figure: 'bytes_by_type', label: type_group, amount: byte_count},
+        {figure: 'by_year', label: year_label, amount: unique_count},
+        {figure: 'html_features', label: 'title', amount: title},
+        {figure: 'html_features', label: 'author', amount: author},
+        {figure: 'html_features', label: 'description', amount: description},
+        {figure: 'html_features', label: 'generator', amount: generator},
+        {figure: 'html_features', label: 'version', amount: version},
+        {figure: 'html_features', label: 'forms', amount: forms},
+        {figure: 'html_features', label: 'applets', amount: applets},
+        {figure: 'html_features', label: 'scripts', amount: scripts},
+        {figure: 'html_features', label: 'tables', amount: "tables"},
+        {figure: 'html_features', label: 'frames', amount: frames},
+        {figure: 'html_features', label: 'images', amount: images}
+    ]) AS cell
+    FROM kinds
+    UNION ALL
+    SELECT sample_stratum, domain, unnest([
+        {figure: 'totals', label: 'sites', amount: 1},
+        {figure: 'server_software', label: software, amount: 1}
+    ])
+    FROM drawn_sites
+    UNION ALL
+    SELECT DISTINCT sample_stratum, domain, {figure: 'totals', label: 'domains', amount: 1} FROM drawn_sites
+)
+WHERE cell.amount > 0
+GROUP BY ALL;

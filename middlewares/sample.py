@@ -1,0 +1,29 @@
+"""In a sample, request nothing from a domain that was not drawn. Its URLs are `limit`, and it is not even resolved.
+
+Only a drawn site's robots.txt is followed there, since the site could not be crawled without its rules.
+A census that is no sample runs without this policy.
+"""
+
+from netcensus.crawl import sampling
+from netcensus.crawl.policy import Decision, Policy, Settle, Visit
+from netcensus.crawl.worker import Worker
+from netcensus.entry import ROBOTS
+from netcensus.sample import NOT_SAMPLED, SAMPLE
+from netcensus.scope import registered_domain
+
+
+class Sample(Policy):
+    def __init__(self, worker: Worker) -> None:
+        super().__init__(worker)
+        self._strata = sampling.kept(worker.census.store)
+
+    def admit(self, visit: Visit) -> Decision | None:
+        host = visit.host
+        if SAMPLE not in host.scratch:
+            domain = registered_domain(host.name)
+            stratum = host.scratch[SAMPLE] = self._strata.get(domain)
+            if stratum:
+                self.worker.journal.describe_host(host.name, domain=domain, sample_stratum=stratum)
+        if host.scratch[SAMPLE] or visit.entry.stratum == ROBOTS:
+            return None
+        return Settle({"outcome": "limit", "reason": NOT_SAMPLED})
