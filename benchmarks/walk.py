@@ -20,8 +20,8 @@ METHODS = {"plain": "plain_share", "corrected": "share"}
 class Trial:
     """A web, its capped census, and the true shares among all that its seeds lead to."""
 
-    def __init__(self, web: Web) -> None:
-        self.web, census = web, web.crawl(CENSUS_CAP)
+    def __init__(self, web: Web, cap: int = CENSUS_CAP) -> None:
+        self.web, census = web, web.crawl(cap)
         self.traits = {url: traits_of(web.rows[url], census.get(url)) for url in web.crawl()}
         counts = Counter(trait for traits in self.traits.values() for trait in traits)
         self.truth = {(topic, label): count / counts[topic, ""] for (topic, label), count in counts.items() if label}

@@ -11,6 +11,7 @@ from rich import box
 from rich.table import Table
 from rich.text import Text
 
+from netcensus.sample import SAMPLE
 from netcensus.tables import Row
 
 from ..census import Census
@@ -75,6 +76,7 @@ class Simulation:
         highest_cap = max(forecast.scenario.max_per_host for forecast in self.forecasts)
         applies = {
             "unfinished": not trace.manifest.get("finished_at") or "closed_reason" in trace.manifest,
+            "drawn": SAMPLE in trace.manifest,
             "sample": trace.is_sample,
             "throttled": settings.get("CENSUS_BANDWIDTH"),
             "capped": trace.totals.capped and highest_cap > settings.get("CENSUS_MAX_PER_HOST", math.inf),

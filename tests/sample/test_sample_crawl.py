@@ -70,7 +70,7 @@ def test_a_sample_between_two_censuses(web, sites, census):
     for command in (
         ["compare", "--with", "full"],
         ["crawl", "--since", name, "--census", "next"],
-        ["seeds", "--previous", name],
+        ["seeds", "--previous", name, "--no-probe"],
     ):
         assert "needs a full census" in census.run(*command, expect=2).stderr
 

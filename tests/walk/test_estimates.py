@@ -14,7 +14,7 @@ PAGE = {"outcome": "ok", "mime": "text/html"}
 
 @pytest.fixture(scope="module")
 def trial():
-    return Trial(generate(500, sites=200))
+    return Trial(generate(500, sites=200), cap=60)
 
 
 def test_links_share_the_steps_and_a_redirect_takes_them_all():

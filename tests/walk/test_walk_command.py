@@ -4,6 +4,7 @@ import asyncio
 import itertools
 import json
 import signal
+import socket
 import subprocess
 import sys
 import threading
@@ -91,9 +92,11 @@ def test_scrapy_walks_from_other_seeds_with_the_manners_of_the_census(web, censu
     web.hits.clear()
     given = {"workspace": census.workspace, "seeds": census.seed_file([HOME, "island.pt", "shy.pt"]), "restarts": 900}
     arguments = [part for name, value in given.items() for part in ("-a", f"{name}={value}")]
-    closed_port = f"CENSUS_PORTS=80={web.port},443={web.port}"  # It speaks no TLS, so the bare name falls back.
-    command = [sys.executable, "-m", "scrapy", "crawl", "walk", *arguments, "-s", closed_port]
-    result = subprocess.run(command, cwd=CHECKOUT, capture_output=True, text=True, timeout=PATIENCE, check=False)
+    with socket.socket() as closed:
+        closed.bind(("127.0.0.1", 0))
+        ports = f"CENSUS_PORTS=80={web.port},443={closed.getsockname()[1]}"  # So the bare name falls back to HTTP.
+        command = [sys.executable, "-m", "scrapy", "crawl", "walk", *arguments, "-s", ports]
+        result = subprocess.run(command, cwd=CHECKOUT, capture_output=True, text=True, timeout=PATIENCE, check=False)
 
     assert "Of 6 sampled pages, it lacks: 1 never discovered." in result.stdout, result.stderr
     assert "shy.pt" not in {hit.host for hit in web.hits}

@@ -137,10 +137,11 @@ def test_a_sample_stands_for_a_large_census_and_keeps_its_largest_site(tmp_path)
     recording = Recording().site("largest.pt", 60).sites(100, 15).sites(400, 3)
     whole, sample = recording.trace(tmp_path), recording.trace(tmp_path, most=700)
     assert len(sample.site) < 800 and "largest.pt" not in [site.name for site in sample.sites]
-    for scenario in (Scenario(), QUICK._replace(concurrency=10)):
+    # Short of slots, the whole reaches its largest site last, and the sample cannot know of that tail.
+    for scenario, error in ((Scenario(), 0.05), (QUICK._replace(concurrency=10), 0.15)):
         expected, result = forecast(whole, scenario), forecast(sample, scenario)
         assert (result.requests, result.resources) == (expected.requests, expected.resources)
-        assert result.seconds == pytest.approx(expected.seconds, rel=0.05)
+        assert result.seconds == pytest.approx(expected.seconds, rel=error)
         assert (result.binds.limit, result.binds.name) == (expected.binds.limit, expected.binds.name)
 
 
