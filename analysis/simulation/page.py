@@ -28,6 +28,7 @@ from .trace import Trace
 
 _STEPS: Final = 100  # Of a progress curve.
 _MOST_CURVES: Final = 8
+_AS_QUICK: Final = 1.01
 _UNITS: Final = (("days", 86_400), ("hours", 3600), ("minutes", 60), ("seconds", 1))
 _FIELDS: Final = tuple(name for name in Scenario._fields if name != "hosts_held")
 # Bytes that MongoDB takes for a URL, a request and a link, with their indexes: see docs/cluster.md.
@@ -51,7 +52,16 @@ class Simulation:
 
     def duration(self, seconds: float) -> str:
         unit, length = _unit(seconds)
-        return self.language.text(f"simulation.units.{unit}", count=seconds / length)
+        return self.language.text(f"simulation.units.{unit}", count=seconds / length).replace(" ", "\N{NO-BREAK SPACE}")
+
+    @property
+    def lead(self) -> Forecast:
+        """The answer to a deadline, or else the quickest. More workers that gain next to nothing do not win."""
+        if self.answer and self.answer.least:
+            return self.answer.least
+        soonest = min(each.seconds for each in self.forecasts)
+        quickest = (each for each in self.forecasts if each.seconds <= soonest * _AS_QUICK)
+        return min(quickest, key=lambda each: each.scenario.workers)
 
     @cached_property
     def varied(self) -> list[str]:
@@ -100,6 +110,7 @@ class Simulation:
             binds=self.binds(answer.ideal),
             resources=least and self._settings(least.scenario, ["workers", "concurrency", "bandwidth"]),
             reached=least and self.duration(least.time_to(answer.coverage)),
+            whole=least and self.duration(least.seconds),
         )
 
     @cached_property

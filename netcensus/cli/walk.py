@@ -13,6 +13,7 @@ from netcensus.cli.tables import print_table
 from netcensus.errors import UsageError
 from netcensus.progress import say
 from netcensus.tables import Row
+from netcensus.walk import is_rough
 from netcensus.workspace import DEFAULT_WORKSPACE, Workspace
 
 if TYPE_CHECKING:
@@ -85,7 +86,7 @@ def run(
 
 def _print_estimates(rows: list[Row], census: str) -> None:
     about, coverage = rows[0], {row["label"]: row for row in rows if row["topic"] == "coverage"}
-    print(f"Walk {about['walk']}: {about['restarts']:,} restarts, beside the census {census}. Copies are counted.")
+    print(f"Walk {about['walk']}, beside the census {census}. Restarts: {about['restarts']:,}. Copies are counted.")
     for topic, title in _TOPICS.items():
         print_table(
             (title, "Sampled", "Plain", "Corrected", "95% interval", "Census"),
@@ -96,6 +97,8 @@ def _print_estimates(rows: list[Row], census: str) -> None:
         lacking = ", ".join(f"{row['count']:,} {_LACKING[label]}" for label, row in coverage.items()) or "none"
         print(f"Of {held['denominator']:,} sampled pages, it lacks: {lacking}.")
     print("The intervals allow for chance only. A walk finds too few deep pages, so coverage tends to be overstated.")
+    if is_rough(rows):
+        print("The shares are rough: a few URLs carry most of the weight. Try more --restarts, with a new --name.")
     if not about["own_seeds"]:
         print("It began at the census's seeds, and so cannot find sites that they do not lead to. See --seeds.")
     if about["capped"]:

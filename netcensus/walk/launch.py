@@ -14,6 +14,7 @@ from netcensus.crawl.seeding import SeedFile
 from netcensus.entry import SURFACE
 from netcensus.errors import UsageError
 from netcensus.progress import say
+from netcensus.sample import refuse_sample
 from netcensus.seedfile import read_seeds
 from netcensus.walk import estimate
 from netcensus.walk.guide import Guide, Seeds, in_batches, keep_seeds, kept_seeds
@@ -33,6 +34,7 @@ def prepare(
     source = workspace.census(census or (walk.store.facts()["source"] if walk else None))
     if kind := source.store.facts().get("kind"):
         raise UsageError(f"{source.name} is a {kind}. Name a census with --census, and a walk with --name.")
+    refuse_sample(source.store.facts(), "a walk")
     name = name or f"{KIND}-{source.name}"[:60]
     walk = walk or side.find(workspace, KIND, name)
     given: dict[str, Any] = {key: value for key, value in options.items() if value is not None}
@@ -50,7 +52,7 @@ def prepare(
         guide = Guide(walk)
         side.prepare(walk, guide.first_entries, say)
         guide.hold_workers()
-        say(f"{guide.walk.walkers:,} walkers set out from {len(guide.walk.waiting):,} seeds, to check {source.name}")
+        say(f"Checking {source.name}. Walkers: {guide.walk.walkers:,}, seeds: {len(guide.walk.waiting):,}")
     return walk
 
 

@@ -17,6 +17,7 @@ from netcensus.analysis.summary import summary_json
 from netcensus.demo.expected import visits
 from netcensus.demo.sources import other_crawl_file, sources
 from tests.analysis.snapshots import url, write_snapshot
+from tests.sample.test_sample_report import fact
 
 A, B, C = "names:a", "names:b", "names:c"
 NUMBERS = count()
@@ -115,7 +116,7 @@ def test_one_list_that_favours_large_sites_does_no_harm(census_of):
         ([*two_lists(), domains(400)], {}, "contradicted"),
         ([*two_lists(), domains(20, A, outcome="pending")], {"finished_at": None}, "unfinished"),
         ([*two_lists(), domains(20, A, outcome="limit")], {"closed_reason": "Out of time"}, "unfinished"),
-        (two_lists(), {"sample": {"share": 0.1}}, "sample"),
+        (two_lists(), {"sample": fact((40, 4))}, "sample"),
     ],
 )
 def test_refusals_are_explained_and_give_no_estimate(census_of, groups, manifest, refusal):
@@ -165,7 +166,8 @@ def test_the_interval_of_a_sweep_closes_as_it_nears_the_whole(census_of):
 @pytest.mark.parametrize("funnel", [None, {"sweep": None}, swept(100, 10, 0, False), swept(5, 10, 1), swept("x", 1, 1)])
 def test_a_method_without_data_says_what_to_do(census_of, funnel):
     census = census_of([domains(3, A)], seed_funnel=funnel)
-    for part, option in (("10-recapture", "--names"), ("20-sweep", "--sample"), ("40-outside", "--known-names")):
+    remedies = {"10-recapture": "--names", "20-sweep": "--sample", "30-walk": "netcensus walk", "40-outside": "--known"}
+    for part, option in remedies.items():
         assert option in shown(census, part)
 
 

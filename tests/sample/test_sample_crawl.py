@@ -71,6 +71,7 @@ def test_a_sample_between_two_censuses(web, sites, census):
         ["compare", "--with", "full"],
         ["crawl", "--since", name, "--census", "next"],
         ["seeds", "--previous", name, "--no-probe"],
+        ["walk"],
     ):
         assert "needs a full census" in census.run(*command, expect=2).stderr
 

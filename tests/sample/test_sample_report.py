@@ -52,11 +52,14 @@ def test_very_skewed_sizes_are_warned_of(tmp_path, largest, warned):
     assert ("notice-skewed" in text) == warned
     assert "≈ 400" in text.partition("</header>")[0]
     assert "<b>old" not in text
+    assert "not crawled to their end" not in text
 
 
 def test_a_sample_that_has_found_nothing(tmp_path):
     snapshot = write_snapshot(tmp_path / "snapshot", sample=fact((40, 4)), finished_at=None)
-    assert "notice-small_sample" in write_report(snapshot, tmp_path / "report", "pt").read_text()
+    text = write_report(snapshot, tmp_path / "report", "pt").read_text()
+    assert "notice-small_sample" in text
+    assert "não foram percorridos até ao fim" in text
 
 
 def test_a_sample_is_in_no_trend():

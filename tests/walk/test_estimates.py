@@ -6,6 +6,7 @@ import pytest
 
 from benchmarks.walk import Trial, measure
 from benchmarks.walk_web import Web, generate
+from netcensus.walk import is_rough
 from netcensus.walk.estimate import traits_of
 from netcensus.walk.steps import MOST_STEPS, Walk, moves_from, starts_of
 
@@ -67,6 +68,12 @@ def test_the_correction_halves_the_bias_on_skewed_links(trial):
     assert abs(figures["coverage, corrected"] - figures["coverage, true"]) < (
         figures["coverage, plain"] - figures["coverage, true"]
     )
+
+
+def test_only_a_wide_interval_is_rough():
+    narrow = [{"low": 0.4, "high": 0.55}, {"low": None, "high": None}]
+    assert not is_rough(narrow)
+    assert is_rough([*narrow, {"low": 0.0, "high": 0.33}])
 
 
 def test_errors_and_soft_404s_are_no_pages_that_the_census_missed():

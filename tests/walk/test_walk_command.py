@@ -75,11 +75,14 @@ def test_a_killed_walk_resumes_and_finds_what_the_census_lacks(back_end, web, ce
     assert requests["a.pt/"] == 1
 
     web.hits.clear()
-    assert "the census holds about 83.3% of pages" in census.run("walk", **servers).stdout
+    said = census.run("walk", **servers).stdout
+    assert "the census holds about 83.3% of pages" in said and "The shares are rough" in said
     assert web.hits == []
     census.run("report", "--out", "report", "--lang", "pt" if servers else "en", **servers)
     page = (census.folder / "report" / "index.html").read_text()
     assert ("contém cerca de 83,3%" if servers else "holds about 83.3%") in page
+    assert ("são grosseiros" if servers else "figures are rough") in page
+    assert ("pouco mostra" if servers else "agreement shows little") in page
     assert all(f'id="walk.{topic}"' in page for topic in ("types", "features", "years"))
 
 

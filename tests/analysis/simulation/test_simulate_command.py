@@ -4,6 +4,7 @@ import csv
 import sys
 
 import pytest
+from parsel import Selector
 
 from netcensus.analysis.simulation.forecast import forecast
 from netcensus.analysis.simulation.scenario import Scenario
@@ -60,13 +61,20 @@ def test_every_combination_gets_a_row_and_a_curve(crawled, simulate, tmp_path):
     assert crawled.facts()["settings"]["CENSUS_DELAY"] == 0
 
 
+def test_the_page_leads_with_no_more_workers_than_help(simulate, tmp_path):
+    simulate("-s", "CENSUS_DELAY=200", "-s", "CENSUS_DELAY=100", "--workers", "4", "--workers", "1")
+    page = Selector((tmp_path / "index.html").read_text())
+    assert page.css(".headline .caveat::text").getall() == ["1 worker; host rest 100 s", "of the recorded resources"]
+    assert (tmp_path / page.css("footer a::attr(href)").get()).is_file()
+
+
 def test_a_crawl_records_the_crawl_delay(crawled):
     assert {row["host"]: row["crawl_delay"] for row in crawled.table("hosts")} == {"a.pt": None, "b.pt": 0.05}
 
 
 def test_a_deadline_is_met_or_declared_impossible(simulate, tmp_path):
     said = simulate("-s", "CENSUS_DELAY=100", "--deadline", "2 days", "--coverage", "90%")
-    assert "the least is: 1 worker; concurrency 1; 1\xa0kB/s" in said
+    assert "the least is: 1 worker; concurrency 1; 1\xa0kB/s" in said and "the whole crawl takes" in said
     assert len(scenarios(tmp_path)) == 2
     said = simulate("-s", "CENSUS_DELAY=100", "--deadline", "1m", "--lang", "pt")
     assert "A cortesia torna impossível" in said
