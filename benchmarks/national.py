@@ -39,6 +39,7 @@ def load_seeds(generated):
     with generated.workspace(CENSUS_CONTACT="https://census.example/robot") as workspace:
         if "seeds" in workspace.census().store.facts():
             return
+        seeds.parent.mkdir(exist_ok=True)
         seeds.write_text("url,sources\n" + "".join(f"https://{host_name(n)}/,names\n" for n in range(hosts)))
         began, used = time.monotonic(), time.process_time()
         census = launch.prepare(workspace, None, seeds, lambda _: None)
