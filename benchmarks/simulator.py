@@ -1,6 +1,6 @@
 """The simulator's forecasts beside real crawls and a naive estimate, and its speed beside the crawler's.
 
-    python -m benchmarks.simulator [--only accuracy|speed] [--seeds 101 102 103]
+    python -m benchmarks.simulator [--only accuracy|speed] [--seeds 104 105 106] [--largest 240]
 
 The webs are generated, and served on loopback by this process. Each is crawled once for its trace, and then with
 other settings. A duration runs from the first request to the last response. The model was tuned on seeds below 100.
@@ -24,9 +24,10 @@ from netcensus.workspace import Workspace
 from tests.support.census import CensusRunner
 from tests.support.web import ScriptedWeb, html, reply
 
-SITES, LARGEST = 70, 60
+SITES = 70
 RECORDED = {"CENSUS_DELAY": 0.1, "CENSUS_IP_DELAY": 0.02, "CENSUS_RETRY_DELAY": 0.3, "CONCURRENT_REQUESTS": 64}
 CHANGES = {
+    "the same again": {},
     "no rests": {"CENSUS_DELAY": 0, "CENSUS_IP_DELAY": 0},
     "host rest 0.3 s": {"CENSUS_DELAY": 0.3},
     "address rest 0.08 s": {"CENSUS_IP_DELAY": 0.08},
@@ -43,7 +44,7 @@ CHANGES = {
 }
 
 
-def hard_web(web, seed):
+def hard_web(web, seed, largest):
     """Fill a ScriptedWeb, and return its seeds.
 
     Sizes, response times and addresses are skewed. The largest site is not the slowest, a third of the sites are found
@@ -52,7 +53,7 @@ def hard_web(web, seed):
     """
     chance, jitter = random.Random(seed), random.Random()
     names = [f"site{number}.pt" for number in range(SITES)]
-    sizes = [max(2, round(LARGEST / (rank + 1) ** 0.7 * chance.uniform(0.8, 1.2))) for rank in range(SITES)]
+    sizes = [max(2, round(largest / (rank + 1) ** 0.7 * chance.uniform(0.8, 1.2))) for rank in range(SITES)]
     chance.shuffle(sizes)
     seeded = SITES * 2 // 3
     outward = {name: [] for name in names}
@@ -60,9 +61,9 @@ def hard_web(web, seed):
         outward[names[chance.randrange(number)]].append(f"http://{names[number]}/")
     for name, size in zip(names, sizes, strict=True):
         latency = min(0.2, chance.lognormvariate(-3.0, 0.6))
-        if size < 8 and chance.random() < 0.08:
+        if size < largest * 8 / 60 and chance.random() < 0.08:
             latency = 0.6  # Slow enough to earn longer rests.
-        pages = site_pages(chance, name, size, outward[name])
+        pages = site_pages(chance, name, size, outward[name], is_small=size < largest / 4)
         shared = chance.random() < 0.6
         address = f"127.2.0.{min(int(chance.paretovariate(0.6)), 12)}" if shared else None
         web.site(name, {path: delayed(answer, latency, jitter) for path, answer in pages.items()}, address)
@@ -70,7 +71,7 @@ def hard_web(web, seed):
     return [f"http://{name}/" for name in [*names[:seeded], "refused.pt", "nowhere.pt"]]
 
 
-def site_pages(chance, name, size, outward):
+def site_pages(chance, name, size, outward, *, is_small):
     paths = ["/", *(f"/p{number}" for number in range(1, size))]
     links, pages, robots = {path: [] for path in paths}, {}, "User-agent: *\n"
     shape = chance.choice(["tree", "tree", "chain", "sitemap"])
@@ -82,7 +83,7 @@ def site_pages(chance, name, size, outward):
         robots += f"Sitemap: http://{name}/map.xml\n"
         listed = "".join(f"<url><loc>http://{name}{path}</loc></url>" for path in paths)
         pages["/map.xml"] = reply(f"<urlset>{listed}</urlset>", mime="application/xml")
-    if size < 15 and chance.random() < 0.12:
+    if is_small and chance.random() < 0.12:
         robots += "Crawl-delay: 0.5\n"
     for url in outward:
         links[chance.choice(paths)].append(url)
@@ -111,6 +112,13 @@ def delayed(answer, latency, jitter):
     return respond
 
 
+def crawl(runner, *arguments, **settings):
+    """It may take longer than a test is allowed to."""
+    process = runner.start(*arguments, **settings)
+    _, said = process.communicate()
+    assert not process.returncode, said
+
+
 def trace_of(workspace, name=None):
     with Workspace(workspace) as opened:
         census = opened.census(name)
@@ -128,11 +136,11 @@ def naive(trace, scenario):
     )
 
 
-def accuracy(folder, seed):
+def accuracy(folder, seed, largest):
     """The errors of the simulator and of the naive estimate, for each change."""
     with ScriptedWeb() as web, CensusRunner(web, folder) as runner:
-        seeds = hard_web(web, seed)
-        runner.crawl(seeds, "--census", "recorded", **RECORDED)
+        seeds = hard_web(web, seed, largest)
+        crawl(runner, seeds, "--census", "recorded", **RECORDED)
         trace = trace_of(runner.workspace, "recorded")
         print(f"Seed {seed}: {trace.totals.requests:,} requests, recorded in {trace.totals.seconds:.1f} s")
         print(f"{'':22}  Real  Simulated   Error   Naive   Error  Binds", flush=True)
@@ -141,7 +149,7 @@ def accuracy(folder, seed):
             workers = settings.pop("workers", 1)
             (scenario,) = combinations(settings, {"workers": [workers]})
             predicted, guess = forecast(trace, scenario), naive(trace, scenario)
-            runner.crawl(seeds, "--census", f"real-{number}", "--workers", workers, **settings)
+            crawl(runner, seeds, "--census", f"real-{number}", "--workers", workers, **settings)
             rows = runner.table("transactions", f"real-{number}")
             real = max(row["started_at"] + row["seconds"] for row in rows) - min(row["started_at"] for row in rows)
             error, naive_error = predicted.seconds / real - 1, guess / real - 1
@@ -180,11 +188,13 @@ def pace(folder):
 def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("--only", choices=("accuracy", "speed"))
-    parser.add_argument("--seeds", type=int, nargs="+", default=[101, 102, 103])
+    parser.add_argument("--seeds", type=int, nargs="+", default=[104, 105, 106])
+    parser.add_argument("--largest", type=int, default=240, help="pages of the largest site")
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
         if arguments.only != "speed":
-            errors = [pair for seed in arguments.seeds for pair in accuracy(Path(scratch) / str(seed), seed)]
+            runs = (accuracy(Path(scratch) / str(seed), seed, arguments.largest) for seed in arguments.seeds)
+            errors = [pair for run in runs for pair in run]
             for name, own in zip(("Simulator", "Naive"), zip(*errors, strict=True), strict=True):
                 within = f"{sum(error <= 0.15 for error in own)} of {len(own)} within 15%"
                 print(f"{name}: {within}, median error {statistics.median(own):.1%}, worst {max(own):.1%}")
