@@ -7,7 +7,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from netcensus.snapshot import arrow_schema
-from netcensus.tables import TABLES
+from netcensus.tables import EXTRA_TABLES, TABLES
 
 MANIFEST = {
     "name": "trial",
@@ -25,7 +25,7 @@ def write_snapshot(folder, resources=(), hosts=(), **manifest):
     """A manifest key given as None is left out."""
     folder.mkdir()
     rows = {"resources": resources, "hosts": hosts}
-    for table in TABLES:
+    for table in TABLES | EXTRA_TABLES:
         contents = pa.Table.from_pylist(list(rows.get(table, ())), arrow_schema(table))
         pq.write_table(contents, folder / f"{table}.parquet")
     facts = {key: value for key, value in (MANIFEST | manifest).items() if value is not None}
