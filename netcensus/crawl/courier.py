@@ -23,7 +23,7 @@ from netcensus.store.base import Batch
 from netcensus.workspace import Census
 
 MOST_HOSTS: Final = 4000  # Held by one worker at a time.
-URLS_A_WRITE: Final = 5000  # While it is being written, a URL takes ten times its usual memory.
+URLS_A_WRITE: Final = 5000  # A write makes several copies of each, so a whole burst would swell the worker.
 _LEAST_WAIT_FOR_SEEDS: Final = 10.0
 
 

@@ -5,7 +5,9 @@ it from being taken for the latest census. A command calls `find` or `create`, `
 Its spider has the same `kind`, and in `policies` its changes to CRAWL_POLICIES_BASE.
 """
 
-from collections.abc import Callable, Iterable, Mapping
+import contextlib
+import threading
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import Any, Final
 
 from netcensus import __version__, lifecycle
@@ -62,3 +64,16 @@ def prepare(census: Census, entries: Callable[[], Iterable[list[Entry]]], say: S
             say(f"Loaded {loaded + len(batch):,} URLs")
         loaded += len(batch)
     census.store.set_facts(loaded=loaded)
+
+
+@contextlib.contextmanager
+def beside_workers(run: Callable[[threading.Event], None]) -> Iterator[None]:
+    """While entered, `run` goes on in a thread. Its event tells it to end."""
+    done = threading.Event()
+    thread = threading.Thread(target=run, args=(done,), daemon=True)
+    thread.start()
+    try:
+        yield
+    finally:
+        done.set()
+        thread.join(2)

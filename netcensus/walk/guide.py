@@ -13,6 +13,7 @@ from collections.abc import Iterable, Iterator
 from typing import Final
 
 from netcensus import links
+from netcensus.crawl.side import beside_workers
 from netcensus.entry import BARE, Entry
 from netcensus.errors import StorageError, UsageError
 from netcensus.progress import say
@@ -116,12 +117,10 @@ class Guide:
         self._queued.update(entry.url for entry in entries)
 
 
-@contextlib.contextmanager
-def guiding(workspace: Workspace, name: str) -> Iterator[None]:
+def guiding(workspace: Workspace, name: str) -> contextlib.AbstractContextManager[None]:
     """While entered, a thread leads the walk and shows how far it is."""
-    done = threading.Event()
 
-    def run() -> None:
+    def run(done: threading.Event) -> None:
         guide, pause, say_at = None, 0.0, time.monotonic() + _FIRST_LINE_AFTER
         with workspace.again() as own:
             while not done.wait(pause):
@@ -137,13 +136,7 @@ def guiding(workspace: Workspace, name: str) -> Iterator[None]:
                         say(_progress(guide.walk))
                 pause = min(_LONGEST_PAUSE, max(_LEAST_PAUSE, (time.monotonic() - began) * _IDLE_TO_BUSY))
 
-    thread = threading.Thread(target=run, daemon=True)
-    thread.start()
-    try:
-        yield
-    finally:
-        done.set()
-        thread.join(2)
+    return beside_workers(run)
 
 
 def _progress(walk: Walk) -> str:

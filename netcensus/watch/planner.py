@@ -4,11 +4,11 @@ import contextlib
 import threading
 import time
 from collections import Counter
-from collections.abc import Iterator
 from typing import Final
 
 from netcensus.change.policies import Plan
 from netcensus.change.schedule import DAY, left_for_pages, plan_for
+from netcensus.crawl.side import beside_workers
 from netcensus.errors import StorageError, UsageError
 from netcensus.progress import say, totals
 from netcensus.urls import host_of
@@ -33,12 +33,10 @@ def replan(census: Census) -> None:
     store.set_facts(plan=plan, plan_until=time.time() + gap)
 
 
-@contextlib.contextmanager
-def planning(workspace: Workspace, name: str) -> Iterator[None]:
+def planning(workspace: Workspace, name: str) -> contextlib.AbstractContextManager[None]:
     """While entered, a thread plans whenever no other machine has, and shows how the watch is going."""
-    done = threading.Event()
 
-    def run() -> None:
+    def run(done: threading.Event) -> None:
         census, say_at = None, time.monotonic() + _FIRST_LINE_AFTER
         with workspace.again() as own:
             while not done.wait(_LOOK_EVERY):
@@ -50,13 +48,7 @@ def planning(workspace: Workspace, name: str) -> Iterator[None]:
                         say_at = time.monotonic() + _LINE_EVERY
                         say(_progress(census))
 
-    thread = threading.Thread(target=run, daemon=True)
-    thread.start()
-    try:
-        yield
-    finally:
-        done.set()
-        thread.join(2)
+    return beside_workers(run)
 
 
 def _progress(census: Census) -> str:
