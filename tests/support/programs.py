@@ -30,25 +30,37 @@ def find_program(name, *packages, folder=INSTALLED):
 
 
 def find_debian_program(name, package, folder=INSTALLED):
-    """The command that runs a server which conda-forge lacks, or None on a system with neither it nor APT.
-
-    The package, and those that it needs and the system lacks, are only unpacked. That takes no root and starts nothing.
-    """
+    """The command that runs a server which conda-forge lacks, or None on a system with neither it nor APT."""
     if on_path := shutil.which(name) or shutil.which(name, path="/usr/sbin"):
         return [on_path]
     if not shutil.which("apt-get"):
         return None
-    prefix = folder / package
+    prefix = debian_prefix(package, folder=folder)
+    return ["env", f"LD_LIBRARY_PATH={debian_libraries(prefix)}", str(prefix / "usr/sbin" / name)]
+
+
+def debian_prefix(*packages, folder=INSTALLED):
+    """A folder with the packages, and those that they need and the system lacks.
+
+    They are only unpacked. That takes no root and starts nothing.
+    """
+    prefix = folder / packages[0]
     complete = prefix / ".complete"
     folder.mkdir(exist_ok=True)
     with FileLock(folder / "install.lock"):
         if not complete.exists():
-            print(f"{name} is not on PATH: unpacking Debian's {package} into {prefix}", file=sys.stderr)
+            print(f"Unpacking Debian's {packages[0]} into {prefix}", file=sys.stderr)
             shutil.rmtree(prefix, ignore_errors=True)
-            unpack_debian(prefix, "install", "--download-only", "--no-install-recommends", package)
+            prefix.mkdir()
+            unpack_debian(prefix, "install", "--download-only", "--no-install-recommends", *packages)
             complete.touch()
-    libraries = os.pathsep.join(map(str, [*prefix.glob("usr/lib/*-linux-*"), *prefix.glob("lib/*-linux-*")]))
-    return ["env", f"LD_LIBRARY_PATH={libraries}", str(prefix / "usr/sbin" / name)]
+    return prefix
+
+
+def debian_libraries(prefix):
+    """The LD_LIBRARY_PATH of a `debian_prefix`. PulseAudio's library looks for its other half under `/` alone."""
+    patterns = ("usr/lib/*-linux-*", "lib/*-linux-*", "usr/lib/*-linux-*/pulseaudio")
+    return os.pathsep.join(str(path) for pattern in patterns for path in prefix.glob(pattern))
 
 
 def unpack_debian(prefix, *download):

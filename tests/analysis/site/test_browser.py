@@ -5,10 +5,9 @@ import shutil
 from urllib.parse import urlsplit
 
 import pytest
-from selenium.webdriver.support.wait import WebDriverWait
 
 from tests.support import commands
-from tests.support.browser import open_browser
+from tests.support.browser import open_page
 
 
 @pytest.fixture(scope="module")
@@ -22,32 +21,29 @@ def address(demo_census, tmp_path_factory):
 
 
 def test_a_visit(address):
-    with open_browser() as browser:
+    with open_page(f"{address}en/") as page:
 
-        def find(selector):
-            return browser.find_element("css selector", selector)
+        def text(selector):
+            return page.locator(selector).first.inner_text()
 
         def follow(selector):
-            before = browser.current_url
-            find(selector).click()
-            WebDriverWait(browser, 60).until(lambda _: browser.current_url != before)
+            with page.expect_navigation():
+                page.locator(selector).first.click()
 
-        browser.implicitly_wait(30)
-        browser.get(f"{address}en/")
         follow(".site-bar a[href$=sites]")
         follow("th[aria-sort] a")
-        counts = [int(cell.text.replace(",", "")) for cell in browser.find_elements("css selector", "td.sorted")]
+        counts = [int(cell.replace(",", "")) for cell in page.locator("td.sorted").all_inner_texts()]
         assert counts == sorted(counts) and counts[0] < counts[-1]
-        host = find("tbody tr:last-child a").text
-        find("[name=q]").send_keys(host.upper())
+        host = text("tbody tr:last-child a")
+        page.fill("[name=q]", host.upper())
         follow("button")
         follow(f"tbody a[href$='/{host}']")
-        assert (find("h1").text, find("#count-resources dd").text) == (host, f"{counts[-1]:,}")
+        assert (text("h1"), text("#count-resources dd")) == (host, f"{counts[-1]:,}")
         follow("[hreflang=pt]")
-        assert find("#count-resources dt").text == "Recursos"
+        assert text("#count-resources dt") == "Recursos"
         follow(".site-bar a[href$=query]")
         follow("button")
-        assert "text/html" in find(".result").text
+        assert "text/html" in text(".result")
 
 
 def test_a_port_in_use_gets_one_line(address):
