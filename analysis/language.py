@@ -1,12 +1,14 @@
 """The words and number formats of one language.
 
 `locales/LANG/NAME.toml` holds the texts whose keys start with `NAME.`. A text takes values as `{count:number}`,
-`{share:percent}`, `{bytes:volume}`, `{started_at:date}`, `{started_at:moment}` or `{count:site|sites}`.
+`{share:percent}`, `{bytes:volume}`, `{started_at:date}`, `{started_at:moment}`, `{code:language}` or
+`{count:site|sites}`. A number that is a bound or an estimate (marks.py) says so, in words or by a sign.
 """
 
 import tomllib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from datetime import UTC, datetime
+from functools import wraps
 from importlib.resources import files
 from string import Formatter
 from typing import Any, Final
@@ -17,9 +19,31 @@ from babel.numbers import format_compact_decimal, format_decimal, format_percent
 
 from netcensus.errors import UsageError
 
+from .marks import Mark, mark_of, plain
+
 LOCALES: Final = {"en": "en_GB", "pt": "pt_PT"}
 BYTE_UNITS: Final = ("B", "kB", "MB", "GB", "TB", "PB")
 LEAST_SHARE: Final = 0.001
+SIGNS: Final = {"lower": "≥", "upper": "≤", "estimate": "≈"}
+
+_Format = Callable[["Language", Any], str]
+
+
+def _signed(write: _Format) -> _Format:
+    @wraps(write)
+    def with_sign(language: "Language", value: Any) -> str:
+        text, mark = _written(lambda number: write(language, number), value)
+        return f"{SIGNS[mark]}\N{NO-BREAK SPACE}{text}" if mark else text
+
+    return with_sign
+
+
+def _written(write: Callable[[Any], str], value: Any) -> tuple[str, Mark | None]:
+    """The text of a number, and the mark that it still needs."""
+    text, mark = write(plain(value)), mark_of(value)
+    if mark and text[0] in "<>":  # A share next to none or to all, which has a sign already.
+        return (write(round(value)), mark) if (text[0], mark) in (("<", "lower"), (">", "upper")) else (text, None)
+    return text, mark
 
 
 class Language(Formatter):
@@ -35,7 +59,7 @@ class Language(Formatter):
         for key, english in Locale("en").languages.items():
             name = self.locale.languages.get(key, english)
             self.texts.setdefault(f"languages.{key}", name[0].upper() + name[1:])
-        self.formats = {
+        self.formats: dict[str, Callable[[Any], str]] = {
             "number": self.number,
             "rate": self.rate,
             "compact": self.compact,
@@ -43,33 +67,47 @@ class Language(Formatter):
             "volume": self.volume,
             "date": self.date,
             "moment": self.moment,
+            "language": self.language,
         }
 
     def text(self, key: str, /, **values: object) -> str:
         """Plain text, never markup: a template escapes it along with the values in it."""
-        return self.format(self.texts[key], **values)
+        text = self.format(self.texts[key], **values)
+        opens_with_mark = text.startswith(tuple(self.texts[f"common.marks.{mark}"] + " " for mark in SIGNS))
+        return text[0].upper() + text[1:] if opens_with_mark and self.texts[key][0] == "{" else text
 
     def format_field(self, value: Any, format_spec: str) -> str:
         if "|" in format_spec:
             one, other = format_spec.split("|")
             return one if value == 1 else other
-        return self.formats[format_spec](value) if format_spec else str(value)
+        if not format_spec:
+            return str(value)
+        text, mark = _written(self.formats[format_spec], value)
+        return f"{self.texts[f'common.marks.{mark}']} {text}" if mark else text
 
+    def language(self, code: str) -> str:
+        """As it is written within a sentence."""
+        return str(self.locale.languages.get(code, code))
+
+    @_signed
     def number(self, value: float | None) -> str:
         return self.texts["common.unknown"] if value is None else format_decimal(value, locale=self.locale)
 
+    @_signed
     def rate(self, value: float | None) -> str:
         """Three significant digits, or all the whole ones."""
         if value is None or value >= 100:
             return self.number(value and round(value))
         return format_decimal(float(f"{value:.3g}"), locale=self.locale, decimal_quantization=False)
 
+    @_signed
     def compact(self, value: float) -> str:
         """Short enough for an axis."""
         if value < 10_000:
             return self.rate(value)
         return format_compact_decimal(value, locale=self.locale, fraction_digits=1)
 
+    @_signed
     def percent(self, share: float | None) -> str:
         """A few is never rounded to none, nor most to all."""
         if share is None:
@@ -80,6 +118,7 @@ class Language(Formatter):
             return ">" + self.percent(1 - LEAST_SHARE)
         return format_percent(share, "0%" if share in (0, 1) else "0.0%", locale=self.locale)
 
+    @_signed
     def volume(self, size: float | None) -> str:
         """In powers of ten, to three significant digits."""
         if size is None:

@@ -1,11 +1,9 @@
 """Render the templates for one census in one language. It writes no files, so a server can use it as well."""
 
-import re
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
 from functools import partial
 from pathlib import PurePosixPath
-from typing import Any, Final
+from typing import Any
 
 import pandas as pd
 from markupsafe import Markup
@@ -14,27 +12,19 @@ from netcensus.tables import Row
 
 from . import charts, outside, plots, series, survey
 from .beside_2001 import Beside2001
+from .bounds import bounded_rows, bounded_totals
 from .census import Census
+from .classes import Classes
 from .compiled_templates import compiled_templates
 from .downloads import csv_bytes
 from .environment import environment_for
 from .figures import make_figure
+from .findings import findings, home_language
 from .language import Language
 from .manifest import manifest_json, published, web_servers
-
-FIGURE_HEADING: Final = re.compile(r'<figure[^>]* id="([^"]+)"[^>]*>\s*<h3[^>]*>([^<]*)')
-
-
-@dataclass(frozen=True)
-class Chapter:
-    name: str
-    body: Markup
-    finding: Markup
-
-    @property
-    def figures(self) -> list[tuple[Markup, Markup]]:
-        """The anchor and title of each, which the body has already escaped."""
-        return [(Markup(anchor), Markup(title)) for anchor, title in FIGURE_HEADING.findall(self.body)]
+from .marks import marked
+from .outline import Chapter, arranged, figures_in
+from .trust import trust
 
 
 class Pages:
@@ -68,6 +58,13 @@ class Pages:
             root=root,
             t=language.text,
             metric=self._rows,
+            bounded_totals=partial(bounded_totals, census),
+            marked=marked,
+            classes=Classes,
+            findings=partial(findings, census),
+            trust=partial(trust, census),
+            home_language=partial(home_language, census),
+            figures_in=figures_in,
             make_figure=partial(make_figure, language),
             geometry=charts,
             plots=plots,
@@ -84,14 +81,13 @@ class Pages:
         return self.environment.get_template(template).render(values)
 
     def chapters(self) -> list[Chapter]:
-        """Every `chapters/NN-NAME.html`, in the order of NN. One that sets `finding` gets it on the first screen."""
-        chapters = []
-        for path in self._templates_in("chapters"):
-            name = PurePosixPath(path).stem.partition("-")[2]
-            if self._census.is_survey_only and name not in survey.CHAPTERS:
-                continue
-            module = self.environment.get_template(path).make_module()
-            chapters.append(Chapter(name, Markup(module), Markup(getattr(module, "finding", "")).strip()))
+        """Those that have something to show, in the order of outline.py."""
+        paths = {PurePosixPath(path).stem.partition("-")[2]: path for path in self._templates_in("chapters")}
+        chapters = (
+            Chapter(name, part, Markup(self.render(paths[name])))
+            for part, name in arranged(list(paths))
+            if name in survey.CHAPTERS or not self._census.is_survey_only
+        )
         return [chapter for chapter in chapters if chapter.body.strip()]
 
     def companions(self) -> dict[str, bytes]:
@@ -111,4 +107,4 @@ class Pages:
         if self._progress and metric not in self.metrics:
             self._progress(f"Computing table {len(self.metrics) + 1}: {metric}")
         self.metrics.add(metric)
-        return self._census.public_rows(metric)
+        return bounded_rows(self._census, metric)

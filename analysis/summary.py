@@ -8,6 +8,8 @@ from netcensus.tables import Row
 
 from . import estimates, survey
 from .census import Census
+from .findings import findings
+from .trust import trust
 
 TOTALS: Final = (
     "discovered",
@@ -27,7 +29,8 @@ def summary_json(census: Census) -> str:
         crawl: dict[str, object] = {"crawled": False, "totals": dict.fromkeys(TOTALS, 0), "outcomes": {}}
     else:
         crawl = _crawl(census)
-    return json.dumps(crawl | survey.summary(census), indent=2, ensure_ascii=False, default=int) + "\n"
+    answers = {"findings": {name: each.summary() for name, each in findings(census).items()}, "trust": trust(census)}
+    return json.dumps(crawl | survey.summary(census) | answers, indent=2, ensure_ascii=False, default=int) + "\n"
 
 
 def _crawl(census: Census) -> dict[str, object]:

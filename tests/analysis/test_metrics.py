@@ -30,6 +30,7 @@ def test_summary_counts_the_surface_and_lets_the_earliest_copy_stand_for_its_gro
     summary = json.loads(summary_json(census))
     features = summary.pop("html_features")
     assert {name: count for name, count in features.items() if count} == {"title": 3, "forms": 1, "version": 1}
+    del summary["findings"], summary["trust"]  # See test_findings.py.
     assert summary == {
         "totals": {
             "discovered": 14,

@@ -39,8 +39,7 @@ def test_every_figure_is_explained_and_leads_to_its_sources(tmp_path, lang):
 
 def test_sentences_come_from_the_data(tmp_path):
     document = report(tmp_path)
-    assert "Image is the heaviest type: 71.1% of the volume, in 14.3% of" in text(document, ".findings")
-    assert "is 1998, with 2 of 7 unique resources" in text(document, ".findings")
+    assert "At least 2 of 3 sites, by what their servers say." in text(document, ".findings")
     assert "without 3 copies and 0 variants" in text(document, ".headline")
     assert "1.41 kB and 1 of unknown size" in text(document, ".headline")
 

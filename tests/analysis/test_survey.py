@@ -167,9 +167,9 @@ def test_groups_need_no_survey_and_a_census_without_either_gets_nothing(tmp_path
 def test_a_survey_alone_has_a_report_without_the_crawls_chapters(tmp_path, lang):
     index = write_report(write_snapshot(tmp_path / "snapshot", extra=SURVEY, **NO_CRAWL), tmp_path / "out", lang)
     document = Selector(index.read_text("utf-8"))
-    assert document.css(".chapter::attr(id)").getall() == ["use", "standards", "technology", "groups", "method"]
-    assert document.css(".headline dd:not(.caveat)::text").getall() == ["8", "3", "1", "2"]
-    assert text(document, ".findings strong").replace(",", ".") == "37.5% 33.3% 50.0%"
+    assert document.css(".chapter::attr(id)").getall() == ["use", "groups", "standards", "technology", "method"]
+    assert document.css(".headline dd:not(.caveat)::text").getall() == ["8", "≥\xa03", "1", "2"]
+    assert text(document, ".findings strong").replace(",", ".") == "≥ 37.5% 33.3% ≥ 50.0% 50.0% 0%"
     assert not document.css(".notice, img")
     assert MARKUP in text(document, "#groups") and MARKUP in text(document, "#standards")
     assert not {"None", "nan", "NaN", "<NA>"} & set(text(document, "body").replace("None recognised", "").split())
@@ -293,6 +293,6 @@ def test_trends_show_an_earlier_survey_that_had_no_crawl(tmp_path, joined):
     earlier = [{"name": "old", **survey.trend_figures(tmp_path)}]
     document = Selector(Pages(joined, Language("en"), earlier=earlier).render("chapters/80-trends.html"))
     assert document.css("figure::attr(id)").getall() == ["trends.use", "trends.standards"]
-    assert "“Active” moved most: from 80.0% to 37.5% of domains." in text(document, ".sentence")
+    assert "“Active” moved most: from 80.0% to at least 37.5% of domains." in text(document, ".sentence")
     assert "Valid HTTPS 75.0% → 33.3%" in text(document, ".trends")
     assert "SPF unknown → 50.0%" in text(document, ".trends")
