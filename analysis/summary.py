@@ -6,7 +6,7 @@ from typing import Final
 
 from netcensus.tables import Row
 
-from . import estimates, survey
+from . import estimates, rendered, survey
 from .census import Census
 from .findings import findings
 from .trust import trust
@@ -57,7 +57,7 @@ def _crawl(census: Census) -> dict[str, object]:
         summary["pages_without_evidence"] = totals["pages_without_evidence"]
     if coverage := _coverage(census):
         summary["coverage"] = coverage
-    return summary
+    return summary | rendered.summary(census)
 
 
 def _coverage(census: Census) -> dict[str, object]:

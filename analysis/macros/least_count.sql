@@ -1,6 +1,5 @@
 -- The lower end of the exact 95% interval for how many of `whole` things have a trait, where `have` of `drawn` do.
 -- The upper end is `whole` less that for those which lack it. It halves the range until the hypergeometric tail is 2.5%.
-CREATE MACRO log_choices(n, k) AS lgamma(n + 1) - lgamma(k + 1) - lgamma(n - k + 1);
 CREATE MACRO chance_of_so_many(have, drawn, whole, holders) AS list_sum(list_transform(
     generate_series(
         greatest(have, drawn - whole + holders)::BIGINT,

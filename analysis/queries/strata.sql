@@ -11,4 +11,4 @@ SELECT
     count(DISTINCT host) FILTER (outcome = 'ok') AS sites
 FROM stratum_resources
 GROUP BY stratum, crawl
-ORDER BY list_position(['national', 'focused', 'hidden', 'personal'], stratum), crawl;
+ORDER BY list_position(['national', 'focused', 'hidden', 'personal', 'rendered'], stratum), crawl;

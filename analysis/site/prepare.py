@@ -27,7 +27,7 @@ from ..language import LOCALES, Language
 from ..pages import Pages
 from ..report import report_files
 from ..series import Point
-from . import surveyed
+from . import rendered, surveyed
 from .cleaning import cleaned_column, define_cleaning, define_withholding, without_withheld
 
 ANALYSIS: Final = Path(__file__).parent.parent
@@ -47,7 +47,7 @@ SITE_PROFILES: Final = f"""
     )
     FROM site_profiles LEFT JOIN (SELECT host, withheld(served_by) AS borrowed FROM site_homes) USING (host)
 """
-STATEMENTS: Final = {"resources": RESOURCES, "site_profiles": SITE_PROFILES}
+STATEMENTS: Final = {"resources": RESOURCES, "site_profiles": SITE_PROFILES} | rendered.STATEMENTS
 VIEWS: Final = {
     "discovered": "FROM resources WHERE stratum = 'surface'",
     "found": "FROM discovered WHERE outcome = 'ok'",
@@ -110,7 +110,7 @@ class _Source(Census):
         for name in enriched:
             if name not in filled and (name,) not in made:
                 self._copy(name, f"SELECT * FROM {name}")
-        steps = [*TABLES, *filled, *profiles, *surveyed.TABLES, "report"]
+        steps = [*TABLES, *filled, *profiles, *surveyed.TABLES, *rendered.STATEMENTS, "report"]
         began = time.monotonic()
         for number, step in enumerate(steps, 1):
             if (step,) not in made:

@@ -65,8 +65,11 @@ def export(
             for table, part in read_parts(store, progress):
                 writers[table](_public(part, withheld))
             for table, its_parts in parts.items():
+                its_withheld = withheld
+                if withheld and table == "rendered_thumbnails" and "rendered_pages" in parts:
+                    its_withheld = withheld.for_thumbnails(pq.read_table(extras["rendered_pages"]))
                 for part in its_parts:
-                    writers[table](_public(part, withheld))
+                    writers[table](_public(part, its_withheld))
         for file in files.values():  # All must be on the disk before the first takes its place.
             file.flush()
             os.fsync(file)

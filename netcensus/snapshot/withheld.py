@@ -5,7 +5,7 @@ description, which may be the site's own, as on an alias or a copy.
 """
 
 import re
-from collections.abc import Collection, Iterable
+from collections.abc import Callable, Collection, Iterable
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property, reduce
@@ -30,6 +30,8 @@ WITHOUT_WWW: Final = ("site", SHARED_NAME)  # Owners that stand for the name wit
 
 SOLE_DOMAIN: Final = "sole_domain"  # Of a group of one, whose `label` then names the site as well.
 SERVER_LISTS: Final = ("nameservers", "mail_servers")
+THIRD_PARTY: Final = "third_party"  # A registered domain, which stands for the name with `www` too.
+THIRD_PARTIES: Final = "third_parties"
 
 # Of a name alone, a name with a path, or a URL. Python and RE2 both read it.
 _HOST: Final = r"^(?:[a-z]+://)?(?P<host>\[[0-9a-f:.]+\]|[a-z0-9_-]+(?:\.[a-z0-9_-]+)+)\.?(?:[:/?#]|$)"
@@ -37,6 +39,12 @@ _HOST: Final = r"^(?:[a-z]+://)?(?P<host>\[[0-9a-f:.]+\]|[a-z0-9_-]+(?:\.[a-z0-9
 
 def owner_among(columns: Collection[str]) -> str | None:
     return next((name for name in (*OWNERS, SHARED_NAME) if name in columns), None)
+
+
+def _with_items(part: pa.Table, column: str, change: Callable[[str], str]) -> pa.Table:
+    index = part.column_names.index(column)
+    cells = [items and list(map(change, items)) for items in part[index].to_pylist()]
+    return part.set_column(index, part.field(index), pa.array(cells, part.field(index).type))
 
 
 @dataclass(frozen=True)
@@ -95,7 +103,12 @@ class Withheld:
 
     def anonymous(self, row: Row) -> Row:
         """For a figure's table, whose ranks and sums would be false without the row."""
-        if not self or not (named := [name for name, cell in row.items() if self.named_in(cell)]):
+        if not self:
+            return row
+        named = [name for name, cell in row.items() if self.named_in(cell)]
+        if row.get(THIRD_PARTY) and self._covers_party(row[THIRD_PARTY]):
+            named.append(THIRD_PARTY)
+        if not named:
             return row
         if SOLE_DOMAIN in named:
             named.append("label")
@@ -127,7 +140,20 @@ class Withheld:
             part = part.set_column(index, part.field(index), pc.if_else(hidden, HIDDEN, part[name]))
         if EVIDENCE in part.column_names:
             part = self._hidden_in_lists(part, EVIDENCE)
+        if THIRD_PARTIES in part.column_names:
+            part = _with_items(part, THIRD_PARTIES, lambda party: HIDDEN if self._covers_party(party) else party)
         return part if dropped is None else part.filter(pc.invert(dropped))
+
+    def for_thumbnails(self, rendered_pages: pa.Table) -> Self:
+        """With the sites whose picture may show one that has opted out, in a frame or after a redirect."""
+        return self.with_hosts(
+            page["host"]
+            for page in rendered_pages.select(["host", "url", THIRD_PARTIES]).to_pylist()
+            if self.named_in(page["url"]) or any(map(self._covers_party, page[THIRD_PARTIES] or ()))
+        )
+
+    def _covers_party(self, domain: str) -> bool:
+        return self.covers(domain) or self.covers(f"www.{domain}")
 
     def _removed_from_survey(self, part: pa.Table) -> pa.Table:
         """Its rows are about a domain, which may have no `host`. As with seeds, one that was never requested stays."""
@@ -141,9 +167,7 @@ class Withheld:
         return reduce(self._hidden_in_lists, SERVER_LISTS, part)
 
     def _hidden_in_lists(self, part: pa.Table, column: str) -> pa.Table:
-        index = part.column_names.index(column)
-        cells = [lines and list(map(self._without_names, lines)) for lines in part[index].to_pylist()]
-        return part.set_column(index, part.field(index), pa.array(cells, part.field(index).type))
+        return _with_items(part, column, self._without_names)
 
     def _without_names(self, line: str) -> str:
         return " ".join(HIDDEN if self.named_in(word) else word for word in line.split(" "))

@@ -17,7 +17,11 @@ from tests.support.programs import INSTALLED, debian_libraries, debian_prefix
 NAMES = ("chromium", "chromium-browser", "google-chrome")
 LOOPBACK_ONLY = "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"
 PATIENCE = 60_000  # Milliseconds. Tests share their cores.
-FAMILIES = {"sans-serif": "Sans", "sans": "Sans", "system-ui": "Sans", "serif": "Serif", "monospace": "Mono"}
+FAMILIES = {
+    "Sans": ("sans-serif", "sans", "system-ui", "Arial", "Helvetica"),
+    "Serif": ("serif", "Times New Roman", "Times"),
+    "Mono": ("monospace", "Courier New"),
+}
 
 
 def chromium_path(folder=INSTALLED):
@@ -43,8 +47,9 @@ def chromium_path(folder=INSTALLED):
 def _write_launcher(prefix):
     """Debian's own launcher, and its settings for fonts, expect their files under `/`."""
     aliases = "".join(
-        f"<alias><family>{generic}</family><prefer><family>Liberation {name}</family></prefer></alias>"
-        for generic, name in FAMILIES.items()
+        f"<alias><family>{family}</family><prefer><family>Liberation {name}</family></prefer></alias>"
+        for name, families in FAMILIES.items()
+        for family in families
     )
     root = escape(str(prefix))
     (prefix / "fonts.conf").write_text(
