@@ -12,19 +12,21 @@ import random
 import statistics
 import tempfile
 import time
+from dataclasses import replace
 from pathlib import Path
 
-from benchmarks import speed
+from benchmarks.crawls import crawl_command, listed, timed
 from netcensus.analysis.simulation.forecast import forecast
 from netcensus.analysis.simulation.scenario import Scenario, combinations
 from netcensus.analysis.simulation.trace import read_trace
-from netcensus.demo import serve
+from netcensus.demo import bodies, generate, serve
 from netcensus.snapshot.parquet import take
 from netcensus.storage.workspace import Workspace
 from tests.support.census import CensusRunner
 from tests.support.web import ScriptedWeb, html, reply
 
 SITES = 70
+LARGEST_FILE = 30_000
 RECORDED = {"CENSUS_DELAY": 0.1, "CENSUS_IP_DELAY": 0.02, "CENSUS_RETRY_DELAY": 0.3, "CONCURRENT_REQUESTS": 64}
 CHANGES = {
     "the same again": {},
@@ -158,14 +160,29 @@ def accuracy(folder, seed, largest):
             yield abs(error), abs(naive_error)
 
 
+def plain_web(sites):
+    """The HTTP sites of a generated web, with bodies that are small and made beforehand, so that serving is cheap."""
+    web = generate(sites=sites, pages=60)
+    machine = next(machine for machine in web.machines.values() if machine.server and machine.https)
+    web.machines = {machine.address: replace(machine, https=False)}
+    web.sites = {host: site for host, site in web.sites.items() if site.kind == "real" and site.scheme == "http"}
+    for site in web.sites.values():
+        site.addresses, site.seeded = (machine.address,), True
+        for path, item in site.resources.items():
+            body = b"".join(bodies.chunks(item, site.origin)) if item.page or item.links else None
+            size = len(body) if body else item.size if item.fixed_body else min(item.size, LARGEST_FILE)
+            site.resources[path] = replace(item, size=size, fixed_body=body or item.fixed_body)
+    return web
+
+
 def pace(folder):
     """Both are timed by CPU. The crawler gets the better of that and the clock, and is not charged its start."""
-    web, _ = speed.plain_web(120)
+    web = plain_web(120)
     workspace = folder / "workspace"
     with serve(web) as served:
-        command = [*speed.netcensus(served, speed.listed(folder / "seeds.txt", web.seeds)), f"--workspace={workspace}"]
+        command = [*crawl_command(listed(folder / "seeds.txt", web.seeds), served.settings), f"--workspace={workspace}"]
         # Run again, it finds the census finished, and so only starts.
-        cpu = speed.run(served, command).cpu_seconds - speed.run(served, command).cpu_seconds
+        cpu = timed(command, folder).cpu_seconds - timed(command, folder).cpu_seconds
     began = time.process_time()
     trace = trace_of(workspace)
     requests = trace.totals.requests

@@ -1,6 +1,7 @@
 """What the markup says of a link before any request: that it is bait, a command, or another view of a page."""
 
 import re
+import string
 from itertools import islice
 from typing import Final
 
@@ -20,6 +21,8 @@ _WRAPPERS: Final = frozenset({"div", "span", "p"})
 _SEQUENCE: Final = frozenset({"next", "prev"})
 _PICTURE: Final = re.compile(r"\.(?:jpe?g|png|gif|webp|avif)(?:$|\?)", re.IGNORECASE)
 _METHODS: Final = ("data-method", "data-turbo-method")
+_TELLING: Final = frozenset({"rel", "style", "hidden", "background", *_METHODS})
+_NO_NUMBER: Final = frozenset(string.ascii_letters)
 _LONGEST_LABEL: Final = 120
 _LETTERS: Final = re.compile(r"[a-z]+")
 _MOST_BAIT: Final = 3
@@ -31,6 +34,13 @@ _FEED_TYPE: Final = re.compile(r"rss|atom|rdf|json|oembed|text/plain")
 
 def is_hidden(attributes: Attributes) -> bool:
     return "hidden" in attributes or _HIDING.search(attributes.get("style") or "") is not None
+
+
+def is_plain(attributes: Attributes, href: str) -> bool:
+    """Whether a link has nothing that `anchor_role` or a reader of styles would heed."""
+    if "?" in href or (href[-1] not in _NO_NUMBER and "#" not in href and href.rstrip("/")[-1:].isdigit()):
+        return False
+    return len(attributes) == 1 or (_TELLING.isdisjoint(attributes) and "add" not in (attributes.get("class") or ""))
 
 
 def anchor_role(node: LexborNode, attributes: Attributes, href: str) -> Role:

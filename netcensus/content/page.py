@@ -6,7 +6,7 @@ from typing import Final
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
-from netcensus.content.anchors import Attributes, anchor_role, bait_in, is_hidden, relation_role
+from netcensus.content.anchors import Attributes, anchor_role, bait_in, is_hidden, is_plain, relation_role
 from netcensus.content.css import css_references
 from netcensus.content.parsing import parse
 from netcensus.content.references import (
@@ -18,6 +18,7 @@ from netcensus.content.references import (
     srcset_references,
 )
 from netcensus.content.stated_dates import DATE_NAMES, dates_stated, structured_dates
+from netcensus.content.words import count_words
 from netcensus.tables import Row
 
 MAX_TEXT_COLUMN: Final = 1_000  # Characters of a title, a description or a header that are kept.
@@ -85,6 +86,7 @@ class ParsedPage:
     directives: set[str] = field(default_factory=set)  # `nofollow` and `noindex`.
     dates: list[str] = field(default_factory=list)  # Those that it states of itself, the most telling first.
     text: str = ""
+    words: int = 0  # Of that text.
     controls: list[tuple[str | None, Attributes]] = field(default_factory=list)  # Forms and their controls, by tag.
     tree: LexborHTMLParser | None = field(default=None, compare=False)  # Less its scripts, styles and frames.
     removed: list[LexborNode] = field(default_factory=list, compare=False)  # Those, which can still be read.
@@ -105,6 +107,9 @@ def read_page(html: str) -> ParsedPage:
         tag, attributes = node.tag, node.attributes
         if tag == "a" and (href := attributes.get("href")):
             anchors[node.mem_id] = len(references)
+            if is_plain(attributes, href):  # Most of a page's elements, so they are spared all the tests below.
+                references.append((href, "navigation"))
+                continue
             references.append((href, anchor_role(node, attributes, href)))
         elif tag in _SOURCES:
             _add_sources(references, attributes, _SOURCES[tag])
@@ -155,7 +160,8 @@ def read_page(html: str) -> ParsedPage:
     page.removed = invisible
     if (body := tree.body) is not None:
         page.text = body.text(separator=" ")[:MAX_TEXT]
-    if doors and len(page.text.split(maxsplit=_DOOR_WORDS)) <= _DOOR_WORDS:
+        page.words = count_words(page.text)
+    if doors and page.words <= _DOOR_WORDS:
         references += doors
     return page
 

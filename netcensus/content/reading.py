@@ -167,7 +167,7 @@ def _describe_page(reading: Reading, page: ParsedPage, base: str, result: FetchR
         page.columns,
         text_fingerprint=fingerprint(reading.shingles),
         text_digest=text_digest(f"{page.columns['title'] or ''} {page.text}"),
-        words=len(page.text.split()),
+        words=page.words,
         stated_date=next(filter(None, dates), None),
         canonical=columns.get("canonical") or (_web_url(base, page.canonical) if page.canonical else None),
         **{name: name in page.directives or name in columns for name in ("nofollow", "noindex")},

@@ -36,7 +36,8 @@ def shingles_of(text: str) -> Hashes:
     if not len(starts):
         return NO_SHINGLES
     # A polynomial in a word's letters. Dividing by the power at its start makes it the same at any place.
-    words = np.add.reduceat(codes * powers[: len(codes)], starts) * inverse_powers.take(starts)
+    sums = np.cumsum(codes * powers[: len(codes)])
+    words = np.diff(sums.take(starts), append=sums[-1:]) * inverse_powers.take(starts)
     if len(words) < 3:
         words = np.append(words, np.zeros(3 - len(words), np.uint64))
     hashes: Hashes = (words[:-2] * _NEXT_WORD + words[1:-1]) * _NEXT_WORD + words[2:]

@@ -36,12 +36,19 @@ def _kind_of(character: str) -> int:
 
 
 _KINDS: Final = bytes(_kind_of(chr(byte)) for byte in range(256))
+_IS_SPACE: Final = np.array([chr(code).isspace() for code in range(0x3002)])  # The last space is U+3000.
 _PUNCTUATION: Final = bytes(byte for byte, kind in enumerate(_KINDS) if kind < DIGIT)
 _RESPELT: Final = [(".º".encode(), "º".encode()), *((sign.encode(), f" {sign} ".encode()) for sign in "€$£%")]
 # In UTF-8: Latin-1's signs but for ª, º and £; and the punctuation and symbols from U+2000 on but for €.
 _SIGNS: Final = {0xC2: re.compile(rb"\xc2[^\xaa\xba\xa3]"), 0xE2: re.compile(rb"\xe2(?!\x82\xac)..")}
 # Among the kinds of bytes: a space after up to three digits that follow no point, and before exactly three.
 _THOUSANDS: Final = re.compile(rb"\x08\x01(?<!\x08{4}.)(?<!\x02\x08.)(?<!\x02\x08\x08.)(?=\x08{3}[\0-\x04])")
+
+
+def count_words(text: str) -> int:
+    """`len(text.split())`, without making the words."""
+    spaces = _IS_SPACE.take(np.frombuffer(f" {text}".encode("utf-32-le", "replace"), "<u4"), mode="clip")
+    return int(np.count_nonzero(spaces[:-1] > spaces[1:]))
 
 
 class Words:

@@ -1,8 +1,11 @@
 import itertools
 
 import pytest
+from hypothesis import given, seed
+from hypothesis import strategies as st
 
 from netcensus.content.text import compare, read_text, steady_numbers, text_digest
+from netcensus.content.words import count_words
 
 
 def changes(*versions):
@@ -104,3 +107,9 @@ def test_any_text_has_a_digest(text):
 def test_white_space_is_no_change_but_where_a_number_is_divided_is():
     assert text_digest("Um  texto\n\tcom\u00a0espaços — 12") == text_digest(" Um texto com espaços 12\n")
     assert len({text_digest(f"Lote {number}") for number in ("1,250", "12,50", "1 25 0", "12 5 0")}) == 4
+
+
+@given(st.text(st.sampled_from("a1é \t\n\x1c\x85\xa0\u2003\u200b\u3000\u3001\U0001f600\ud800")))
+@seed(1)
+def test_words_are_counted_as_python_splits_them(text):
+    assert count_words(text) == len(text.split())

@@ -7,6 +7,7 @@ it carries a firewall's headers and script, and so does a contact form with a ca
 import re
 import tomllib
 from importlib.resources import files
+from itertools import islice
 from typing import Final, Literal
 
 from netcensus.content.mime import PAGE_TYPES, media_type
@@ -23,6 +24,7 @@ _SENTENCE: Final = re.compile(rf"\b(?:{'|'.join(map(re.escape, _MARKS['wording']
 _TITLE: Final = re.compile(rf"(?:{'|'.join(map(re.escape, _MARKS['wording']['titles']))})\W*(?:\|.*)?")
 _CAPTCHA: Final = ",".join(f"{name},.{name},[id={name} i]" for name in _MARKUP["captchas"])
 _ACTIVE: Final = re.compile(rb"<(?:script|iframe|form)|refresh|<title>(?:request rejected|client challenge)")
+_ANCHOR: Final = re.compile(b"<a ")
 _SETS_COOKIE: Final = re.compile(r"document\.cookie\s*=[^=]")
 _RELOADS: Final = re.compile(r"location\.reload\s*\(|location(?:\.href)?\s*=\s*(?:\w+\.)?location\.href\s*[;<}]")
 _NO_FIELDS: Final = frozenset({"hidden", "submit", "button", "image", "checkbox"})
@@ -52,7 +54,7 @@ def bot_check(url: str, result: FetchResult) -> Evidence | None:
         return "redirect" if any(mark in target.lower() for mark in _MARKUP["addresses"]) else None
     # Few pages get past these cheap tests, and only those are parsed a second time.
     body = result.body
-    if not 0 < len(body) <= _MOST_BYTES or body.count(b"<a ") > _MOST_LINKS or not _may_be_page(result.headers):
+    if not 0 < len(body) <= _MOST_BYTES or not _may_be_page(result.headers) or _has_many_links(body):
         return None
     is_refusal, body = result.status not in _PLAIN_STATUSES, body.lower()
     if not (is_refusal or _ACTIVE.search(body)):
@@ -84,6 +86,10 @@ def _judge(page: ParsedPage, markup: str, *, is_refusal: bool) -> Evidence | Non
         if not (title or _is_door(page)) and any(mark in markup for mark in _MARKUP["watchers"]):
             return "script"
     return None
+
+
+def _has_many_links(body: bytes) -> bool:
+    return any(islice(_ANCHOR.finditer(body), _MOST_LINKS, None))
 
 
 def _has_fields(page: ParsedPage) -> bool:

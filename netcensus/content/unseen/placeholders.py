@@ -32,13 +32,13 @@ def placeholder(page: ParsedPage, body: bytes) -> str | None:
 
 def is_sample(page: ParsedPage, body: bytes) -> bool:
     """Whether all that a page shows is the post or page that an installer leaves."""
-    if b"wp-" not in body or not _is_short(page, 2 * _SHORT_PAGE):
+    if not _is_short(page, 2 * _SHORT_PAGE) or b"wp-" not in body:
         return False
     return _says("default", "sample", _plain(page.text)) and len(set(_POST.findall(body))) <= 1
 
 
 def _is_short(page: ParsedPage, words: int = _SHORT_PAGE) -> bool:
-    return len(page.text.split(maxsplit=words)) <= words
+    return page.words <= words
 
 
 def _says(kind: str, place: str, text: str) -> bool:

@@ -23,7 +23,7 @@ def is_shell(page: ParsedPage, body: bytes) -> bool:
     tree = page.tree
     if tree is None or not page.columns["has_scripts"]:
         return False
-    if (words := len(page.text.split(maxsplit=3 * _MOST_WORDS))) > 3 * _MOST_WORDS:
+    if (words := page.words) > 3 * _MOST_WORDS:
         return False
     notices = " ".join(node.text(separator=" ") for node in tree.css("body noscript"))
     words -= len(notices.split())
