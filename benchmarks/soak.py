@@ -27,7 +27,7 @@ import psutil
 import uvloop
 
 from netcensus.config import LOCAL
-from netcensus.demo.certificate import self_signed_context
+from netcensus.fetch.throwaway import self_signed_context
 
 NETWORK = IPv4Network("127.128.0.0/9")
 KINDS = ("site", "reset", "silent")  # A host of any other kind is not in the DNS.

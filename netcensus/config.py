@@ -20,7 +20,7 @@ PRODUCT_TOKEN: Final = "NetCensus"
 DEFINING: Final = ("CENSUS_SCOPE", "CENSUS_BODIES", "CENSUS_ARCHIVE")
 _FILES: Final = ("CENSUS_COUNTRY_FILE", "CENSUS_ADDRESS_COUNTRIES", "CENSUS_HOST_ADDRESSES", "CENSUS_FINGERPRINTS")
 # These belong to one machine, or may hold a password, so no census keeps them.
-LOCAL: Final = ("MONGO_URL", "REDIS_URL", "CENSUS_SHARD", *_FILES)
+LOCAL: Final = ("MONGO_URL", "REDIS_URL", "CENSUS_SHARD", "CENSUS_CHROMIUM", "CENSUS_BROWSERS", *_FILES)
 # In a cluster each machine has its own. Those that the census began with serve a machine that gives none.
 PER_MACHINE: Final = ("CENSUS_CONTACT", "CENSUS_NAMESERVERS", "CENSUS_DNS_RATE", "CONCURRENT_REQUESTS")
 # Limits that hold for a cluster only if all its running workers have the same.
@@ -72,6 +72,10 @@ class Config(BaseModel):
     address_countries: Text = None
     host_addresses: Text = None
     fingerprints: Text = None
+    chromium: Text = None
+    browsers: int = Field(4, ge=1, le=256)
+    page_seconds: float = Field(30, ge=1, le=3600)
+    page_memory: int = Field(1500, ge=300)  # Megabytes.
     timeout: float = Field(60, gt=0, le=86_400, alias="DOWNLOAD_TIMEOUT")
     concurrency: int = Field(256, ge=1, le=100_000, alias="CONCURRENT_REQUESTS")
     mongo_url: Text = Field(None, alias="MONGO_URL", repr=False)

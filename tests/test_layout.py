@@ -21,7 +21,8 @@ ROOT = Path(__file__).parent.parent
 PROJECT = tomllib.loads((ROOT / "pyproject.toml").read_text())
 LEAVES = {path.parent.name for path in ROOT.glob("*/__init__.py")} - {"netcensus", "tests", "benchmarks"}
 FOLDERS = sorted({"netcensus", *LEAVES})
-DEPENDENCIES = [Requirement(line) for line in PROJECT["project"]["dependencies"]]
+RENDER_EXTRA = PROJECT["project"]["optional-dependencies"]["render"]
+DEPENDENCIES = [Requirement(line) for line in (*PROJECT["project"]["dependencies"], *RENDER_EXTRA)]
 
 
 def installed_path(path):

@@ -123,6 +123,7 @@ class Language(_Section):
 class Sites(_Section):
     legal_pages: Listed
     contact_pages: Listed
+    accessibility_pages: Listed
     footers: list[Annotated[str, Field(pattern=r"^[\w-]+$")]] = []
     foreign_marks: Listed
     foreign_places: Listed

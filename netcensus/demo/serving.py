@@ -15,11 +15,11 @@ from weakref import WeakSet
 
 import uvloop
 
-from netcensus.demo.certificate import Authority
 from netcensus.demo.dns_server import NameServer
 from netcensus.demo.http_server import HttpConnection, LoggedRequest
 from netcensus.demo.model import Scheme, Web
 from netcensus.errors import UsageError
+from netcensus.fetch.throwaway import Authority
 
 _PORT_ATTEMPTS: Final = 20
 _SPARE_FILES: Final = 900  # For connections.

@@ -45,6 +45,12 @@ def may_be_check(status: int, headers: Headers) -> bool:
     return status not in _PLAIN_STATUSES and "location" not in headers and _may_be_page(headers) and not is_long
 
 
+def serves_checks(url: str) -> bool:
+    """Whether the URL is that of a check or a captcha, or of a script of theirs."""
+    url = url.lower()
+    return any(mark in url for name in ("addresses", "watchers", "programs") for mark in _MARKUP[name])
+
+
 def bot_check(url: str, result: FetchResult) -> Evidence | None:
     """What shows that the response is a check, or None if nothing does."""
     for name, values in _MARKS["headers"].items():

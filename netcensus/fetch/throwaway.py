@@ -1,4 +1,4 @@
-"""Throwaway certificates for the generated web's HTTPS sites."""
+"""Throwaway certificates, for the generated web's HTTPS sites and for the browser's proxy."""
 
 import ssl
 import tempfile
