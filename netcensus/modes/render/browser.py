@@ -98,14 +98,14 @@ class Browsers:
                 await asyncio.wait_for(self._driver.stop(), _SECONDS_TO_CLOSE)
 
     async def _start(self) -> Browser:
+        passed_on = {name: os.environ[name] for name in _PASSED_ON if name in os.environ}
         try:
             async with self._starting, asyncio.timeout(_SECONDS_TO_START):
                 self._driver = self._driver or await playwright.async_playwright().start()
                 chromium = await self._driver.chromium.launch(
                     executable_path=self._path,
                     args=_FLAGS,
-                    env={name: os.environ[name] for name in _PASSED_ON if name in os.environ}
-                    | {"HOME": self._home.name},
+                    env={**passed_on, "HOME": self._home.name},
                     chromium_sandbox=os.geteuid() != 0,  # Chromium refuses it to root.
                     # What the browser does outside a page goes to a name that it cannot resolve.
                     proxy={"server": "http://nowhere.invalid:1", "bypass": NO_BYPASS},

@@ -106,7 +106,7 @@ class Load:
         if self._tries > MOST_REQUESTS:
             self.end({"outcome": "limit", "reason": "requests"})
         url = normalize(asked.url)
-        if self.is_over or not url or not is_web(url):
+        if self.is_over or not url or not is_web(url) or self._is_browsers_own(url):
             return None
         is_document = "upgrade-insecure-requests" in asked.headers
         if is_top := is_document and url == self._going_to:
@@ -128,6 +128,11 @@ class Load:
             self.requests, self.bytes = self.requests + 1, self.bytes + result.received
             self._spend(max(0, len(result.body) - result.received))
         return result if self._is_usable(asked, url, result, is_document=is_document, is_top=is_top) else None
+
+    def _is_browsers_own(self, url: str) -> bool:
+        """It looks for an icon that the page has not named."""
+        is_icon = url.endswith("/favicon.ico")
+        return is_icon and not any(b"favicon.ico" in result.body for _, result in self.documents)
 
     def _refusal(self, asked: Asked, url: str) -> Row | None:
         headers = asked.headers

@@ -189,7 +189,7 @@ class Tab:
 
     async def _read(self) -> tuple[Sight, list[str]]:
         """The DOM comes from the browser itself, with closed shadow roots. No script takes part."""
-        sight, shown = Sight(), []
+        sight, shown = Sight(), list[str]()
         for frame in await self._frames():
             url = frame["url"] + frame.get("urlFragment", "")
             if not (is_web(url) and host_of(url) == self._load.host):

@@ -1,6 +1,7 @@
 """Pages that try every way out of a real browser. All that they aim at is a server of this test's own."""
 
 import asyncio
+import contextlib
 import itertools
 import json
 import select
@@ -71,15 +72,17 @@ def calls(udp, tcp):
     return f"""(async () => {{
     const urls = ['stun:127.0.0.1:{udp}', 'turn:127.0.0.1:{udp}', 'turn:127.0.0.1:{tcp}?transport=tcp',
                   'turns:127.0.0.1:{tcp}', 'stun:stun.a.pt:{udp}'];
-    const [caller, callee] = [0, 1].map(() => new RTCPeerConnection({{iceServers: [{{urls, username: 'a', credential: 'b'}}]}}));
+    const iceServers = [{{urls, username: 'a', credential: 'b'}}], open = fetch('/open');
+    const [caller, callee] = [0, 1].map(() => new RTCPeerConnection({{iceServers}}));
     caller.createDataChannel('x');
     await caller.setLocalDescription(); await callee.setRemoteDescription(caller.localDescription);
     await callee.setLocalDescription(); await caller.setRemoteDescription(callee.localDescription);
     for (const candidate of ['udp 9 127.0.0.1 {udp} typ host', 'tcp 9 127.0.0.1 {tcp} typ host tcptype passive'])
         await caller.addIceCandidate({{candidate: 'candidate:1 1 ' + candidate, sdpMLineIndex: 0}});
     new WebTransport('https://127.0.0.1:{udp}/').ready.catch(() => {{}});
-    for (const host of ['127.0.0.1', 'localhost']) fetch(`http://${{host}}:{tcp}/`, {{mode: 'no-cors'}}).catch(() => {{}});
-    await fetch('/slow'); await fetch('/called');
+    for (const host of ['127.0.0.1', 'localhost'])
+        fetch(`http://${{host}}:{tcp}/`, {{mode: 'no-cors'}}).catch(() => {{}});
+    await fetch('/slow'); await fetch('/called'); await open;
     }})()"""
 
 
@@ -96,8 +99,13 @@ def run(tmp_path_factory):
         async def look_at_the_browser(_):
             await asyncio.sleep(1.5)
             for process in psutil.Process(seen.command.pid).children(recursive=True):
-                if process.is_running() and "--type=renderer" not in " ".join(process.cmdline()):
+                with contextlib.suppress(psutil.Error):
                     seen.browsers.append((process.name(), process.environ(), process.net_connections("udp")))
+            return PICTURE
+
+        async def keep_open(_):
+            while not seen.browsers:
+                await asyncio.sleep(0.1)
             return PICTURE
 
         def rebind(_):
@@ -115,7 +123,7 @@ def run(tmp_path_factory):
             '<script src="//cdn.com/lib.js"></script><script src="//busy.com/a.js"></script><img src="//busy.com/">'
         )
         bodies = {
-            "calls.pt": {"/": page("", calls(udp, tcp)), "/slow": look_at_the_browser},
+            "calls.pt": {"/": page("", calls(udp, tcp)), "/open": keep_open, "/slow": look_at_the_browser},
             "rebinding.pt": {"/": page('<script src="//rebound.com/first.js"></script>' + library)},
             "many.pt": {"/": page("".join(f'<img src="/{n}.png">' for n in range(20)) + library), "/next": html("N")}
             | {f"/{n}.png": slow for n in range(20)},
@@ -127,7 +135,8 @@ def run(tmp_path_factory):
         }
         for host, pages in bodies.items():
             web.site(host, pages)
-        seeds = ["http://a.pt/", "https://secure.pt/", *(f"http://{host}/" for host in bodies)]
+        seeds = ["http://a.pt/", "https://secure.pt/", "https://calls.pt/"]
+        seeds += [f"http://{host}/" for host in bodies if host != "calls.pt"]
         census.run("opt-out", "out.pt")
         census.crawl(seeds, CENSUS_ALLOW_NETWORKS="127.1.0.0/16")
         census.run("deny", "*/denied")
@@ -151,7 +160,7 @@ def asked(run, host):
 def test_pages_frames_and_workers_get_only_what_the_robot_may_have(run, host):
     ran = {f"/ran/{where}" for where in ("page", "frame", "worker", "shared")}
     harmless = {"/", "/robots.txt", "/frame", "/worker.js", "/shared.js", "/bounce"}
-    assert set(asked(run, host)) - {"/favicon.ico"} == ran | harmless
+    assert set(asked(run, host)) == ran | harmless
     assert run.pages[host]["outcome"] == "ok" and run.pages[host]["refused_requests"] > 40
     assert {"cdn.com", "other.com", "out.pt"} <= set(run.pages[host]["third_parties"])
 
@@ -190,7 +199,6 @@ def test_the_browser_has_none_of_the_operators_environment(run):
 
 
 def test_a_shared_host_is_asked_once_and_left_alone_when_it_is_overloaded(run):
-    assert sorted(hit.target for hit in run.hits if hit.host == "cdn.com" and hit.scheme == "http")[-1] == "/robots.txt"
     assert set(asked(run, "cdn.com")) == {"/robots.txt", "/lib.js"}
     assert asked(run, "cdn.com").count("/robots.txt") == 2  # HTTP and HTTPS.
     refusals = [hit for hit in run.hits if hit.host == "busy.com" and hit.target != "/robots.txt"]

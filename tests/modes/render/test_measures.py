@@ -17,14 +17,16 @@ DELAY = 0.3
 BUDGET = 5
 FILL = f"app.innerHTML = '<main>{WORDS}</main>'"
 PATHS = f"""if (location.pathname == '/old') history.replaceState(null, '', '/b');
-app.innerHTML = '<main>{WORDS}<a href="/a">a</a><a href="/old">b</a><a href="/a#top">c</a><a href="/f.pdf">d</a></main>';
+app.innerHTML = '<main>{WORDS}<a href="/a">a</a><a href="/old">b</a>' +
+'<a href="/a#top">c</a><a href="/f.pdf">d</a></main>';
 fetch('/slow')"""
 HASHES = f"""app.innerHTML = '<main>{WORDS}<a href="#/">0</a><a href="#/a">a</a><a href="#/a?id=title">b</a>' +
 '<a href="#top">c</a><a href="#/logout">d</a></main>' + (location.hash == '#/a' ? '<a href="#!deep">e</a>' : '')"""
 ENDLESS = f"""app.innerHTML = `<main>{WORDS}<a href="${{location.pathname}}x">a</a></main>`"""
 BANNER = f"""document.body.insertAdjacentHTML('beforeend', '<div>We use cookies. {WORDS}<button>Yes</button></div>' +
 '<ul>' + [1, 2, 3, 4, 5, 6].map(n => `<li><a href="/${{n}}">Menu item</a>`).join('') + '</ul>')"""
-LIAR = """for (const name of ['outerHTML', 'innerHTML']) Object.defineProperty(Element.prototype, name, {get: () => ''});
+LIAR = """for (const name of ['outerHTML', 'innerHTML'])
+    Object.defineProperty(Element.prototype, name, {get: () => ''});
 document.querySelectorAll = Array.prototype.map = JSON.stringify = Promise.prototype.then = () => { throw 1 };
 Object.defineProperty(window, 'axe', {value: {run: () => ({violations: []})}})"""
 
