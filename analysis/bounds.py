@@ -13,7 +13,7 @@ Marking = Iterator[tuple[Row, str, Mark]]  # A row, some of its columns, and the
 _COUNTED: Final = "count share"
 _PERCENTILES: Final = "p10 p25 p50 p75 p90 p99 most"
 _TOTALS: Final = "discovered resources unique_resources html_pages bytes sites distinct_sites domains machines"
-_UNSEEN_USES: Final = ("unknown", "blocked", "excluded")
+UNSEEN_USES: Final = ("unknown", "blocked", "excluded")
 
 
 def bounded_rows(census: Census, metric: str) -> list[Row]:
@@ -72,7 +72,7 @@ def _recognised(_: Census, rows: list[Row]) -> Marking:
 
 def _domain_use(_: Census, rows: list[Row]) -> Marking:
     """A domain that was not seen may be active."""
-    if any(row["label"] in (*_UNSEEN_USES, "unseen") for row in rows):
+    if any(row["label"] in (*UNSEEN_USES, "unseen") for row in rows):
         yield from _labelled(rows, "active", _COUNTED, "lower")
 
 
@@ -80,6 +80,12 @@ def _https(_: Census, rows: list[Row]) -> Marking:
     """A site that was seen only over HTTP may offer HTTPS too."""
     if any(row["label"] == "http" for row in rows):
         yield from _labelled(rows, "sound faulty", _COUNTED, "lower")
+
+
+def _ipv6(_: Census, rows: list[Row]) -> Marking:
+    """The addresses of some sites are not known."""
+    if any(row["label"] is None for row in rows):
+        yield from _labelled(rows, "both ipv6", _COUNTED, "lower")
 
 
 def _broken(_: Census, rows: list[Row]) -> Marking:
@@ -98,6 +104,7 @@ _RULES: Final[dict[str, Callable[[Census, list[Row]], Marking]]] = {
     "domain_use": _domain_use,
     "domain_use_classes": _domain_use,
     "https_sites": _https,
+    "ip_versions": _ipv6,
     "link_states": _broken,
     "link_targets": _broken,
     "site_percentiles": _site_sizes,

@@ -101,9 +101,8 @@ def _standard(census: Census, name: str) -> Finding | None:
 
 def domains_in_use(census: Census) -> Finding | None:
     rows = _surveyed(census, "domain_use")
-    is_any_unseen = any(row["label"] in ("unknown", "blocked", "excluded") for row in rows)
     is_any_known = any(row["label"] != "unknown" for row in rows)
-    return share_of("use.shares", rows, "active", "lower" if is_any_unseen else None) if is_any_known else None
+    return share_of("use.shares", rows, "active") if is_any_known else None
 
 
 def valid_https(census: Census) -> Finding | None:

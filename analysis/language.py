@@ -6,7 +6,7 @@
 """
 
 import tomllib
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from datetime import UTC, datetime
 from functools import wraps
 from importlib.resources import files
@@ -68,6 +68,7 @@ class Language(Formatter):
             "date": self.date,
             "moment": self.moment,
             "language": self.language,
+            "note": self.note,
         }
 
     def text(self, key: str, /, **values: object) -> str:
@@ -84,6 +85,10 @@ class Language(Formatter):
             return str(value)
         text, mark = _written(self.formats[format_spec], value)
         return f"{self.texts[f'common.marks.{mark}']} {text}" if mark else text
+
+    def note(self, settings: Mapping[str, Any]) -> str:
+        """The operator's note: the one for this language, or else the general one."""
+        return str(settings.get(f"CENSUS_NOTE_{self.locale.language.upper()}") or settings.get("CENSUS_NOTE") or "")
 
     def language(self, code: str) -> str:
         """As it is written within a sentence."""

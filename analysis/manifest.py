@@ -4,6 +4,7 @@ import json
 from typing import Any, Final
 
 from netcensus import budget
+from netcensus.config import NOTES
 from netcensus.model.facts import Facts
 from netcensus.tables import Row
 
@@ -13,7 +14,7 @@ FACTS: Final = ("name", "version", "started_at", "finished_at", "closed_reason",
 # Named one by one: the others may tell of the operator's own network.
 SETTINGS: Final = (
     "CENSUS_SCOPE",
-    "CENSUS_NOTE",
+    *NOTES,
     "CENSUS_BODIES",
     "CENSUS_DELAY",
     "CENSUS_IP_DELAY",

@@ -1,6 +1,6 @@
 """Write the static report of a snapshot: one page, summary.json, and each figure's table and query."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 
 from netcensus.errors import UsageError
@@ -25,12 +25,17 @@ def write_report(
     earlier: Sequence[Point] = (),
     progress: Callable[[str], None] | None = None,
     withheld: Withheld | None = None,
+    notes: Mapping[str, str | None] | None = None,
 ) -> Path:
-    """Return the path of `index.html`. `known_hosts` replaces the seed generator's count of all hosts."""
+    """Return the path of `index.html`.
+
+    `known_hosts` replaces the seed generator's count of all hosts, and `notes` the census's own, by setting.
+    """
     language = Language(lang)
     # Before the queries, so that a bad folder is refused at once and not after minutes of work.
     write_files(out, {})
     with Census(snapshot, withheld=withheld) as census:
+        census.manifest["settings"] |= notes or {}
         pages = Pages(census, language, known_hosts=known_hosts, earlier=earlier, progress=progress)
         contents = report_files(census, pages)
     write_files(out, contents)

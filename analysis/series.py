@@ -17,7 +17,9 @@ from netcensus.storage import workspace
 from netcensus.tables import Row
 
 from . import sql, survey
+from .bounds import UNSEEN_USES
 from .census import Census
+from .marks import marked
 
 Figures = dict[str, list[Row]]  # The rows of each of METRICS.
 Point = dict[str, Any]  # One census of a series.
@@ -114,7 +116,14 @@ def _kept_point(census: workspace.Census, progress: Progress | None) -> Point:
 
 
 def totals_over_time(points: Sequence[Point]) -> list[Row]:
-    return [_heading(each) | {name: each["totals"][0][name] for name in TOTALS} for each in points]
+    return [_heading(each) | _bounded_totals(each) for each in points]
+
+
+def _bounded_totals(each: Point) -> Row:
+    (totals,) = each["totals"]
+    is_partial = each["partial"] or totals["limited"] or totals["pending"]
+    bounded = TOTALS if is_partial else ("bytes",) if totals["unknown_sizes"] else ()
+    return {name: marked(totals[name], "lower" if name in bounded else None) for name in TOTALS}
 
 
 def over_time(points: Sequence[Point], metric: str, measure: str, labels: Sequence[str]) -> list[Row]:
@@ -122,6 +131,10 @@ def over_time(points: Sequence[Point], metric: str, measure: str, labels: Sequen
     rows = []
     for each in points:
         values = {row["label"]: row[measure] for row in each[metric]}
+        if measure == "count" and each["partial"]:
+            values = {label: marked(count, "lower") for label, count in values.items()}
+        if metric == "domain_use" and "active" in values and values.keys() & UNSEEN_USES:
+            values["active"] = marked(values["active"], "lower")
         absent = 0 if values or measure == "count" else None
         denominator = each[metric][0]["denominator"] if values else 0
         rows.append(_heading(each) | {"denominator": denominator} | {name: values.get(name, absent) for name in labels})

@@ -2,7 +2,7 @@
 
 from netcensus.tables import Row
 
-from .bounds import is_partial
+from .bounds import UNSEEN_USES, is_partial
 from .census import Census
 
 
@@ -15,7 +15,7 @@ def trust(census: Census) -> Row:
         shares["unseen"] = _share(census.rows("unseen_causes")) or _share(sites, "unseen")
         shares["capped"] = _share(sites, "limited", "unfinished")
     if census.survey:
-        shares["unseen_domains"] = _share(census.rows("domain_use"), "unknown", "blocked", "excluded")
+        shares["unseen_domains"] = _share(census.rows("domain_use"), *UNSEEN_USES)
     return {name: share for name, share in shares.items() if share} | {
         "coverage": None if census.is_survey_only else _coverage(census),
         "totals_are_lower_bounds": not census.is_survey_only and is_partial(census),

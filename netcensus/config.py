@@ -16,11 +16,13 @@ from netcensus.model.scope import Scope
 
 PRODUCT_TOKEN: Final = "NetCensus"
 
+NOTES: Final = ("CENSUS_NOTE", "CENSUS_NOTE_PT")
 # A census with other values of these would be another census.
 DEFINING: Final = ("CENSUS_SCOPE", "CENSUS_BODIES", "CENSUS_ARCHIVE")
 _FILES: Final = ("CENSUS_COUNTRY_FILE", "CENSUS_ADDRESS_COUNTRIES", "CENSUS_HOST_ADDRESSES", "CENSUS_FINGERPRINTS")
+BACK_ENDS: Final = ("MONGO_URL", "REDIS_URL")
 # These belong to one machine, or may hold a password, so no census keeps them.
-LOCAL: Final = ("MONGO_URL", "REDIS_URL", "CENSUS_SHARD", "CENSUS_CHROMIUM", "CENSUS_BROWSERS", *_FILES)
+LOCAL: Final = (*BACK_ENDS, "CENSUS_SHARD", "CENSUS_CHROMIUM", "CENSUS_BROWSERS", *_FILES)
 # In a cluster each machine has its own. Those that the census began with serve a machine that gives none.
 PER_MACHINE: Final = ("CENSUS_CONTACT", "CENSUS_NAMESERVERS", "CENSUS_DNS_RATE", "CONCURRENT_REQUESTS")
 # Limits that hold for a cluster only if all its running workers have the same.
@@ -52,6 +54,7 @@ class Config(BaseModel):
         None, description="give a URL or an e-mail address, in ASCII and on one line"
     )
     note: Text = None
+    note_pt: Text = None
     scope: Listed = Field("pt", min_length=1, description="give at least one domain, such as pt or example.pt")
     bodies: Annotated[Literal["text", "all"], _ANY_CASE] = "text"
     archive: float = Field(0.05, ge=0, le=1)

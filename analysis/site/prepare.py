@@ -14,6 +14,7 @@ from typing import Final
 
 import duckdb
 
+from netcensus.config import NOTES
 from netcensus.errors import StorageError
 from netcensus.files.terminal import say
 from netcensus.rules import contacts
@@ -162,4 +163,4 @@ class _Source(Census):
         if self.sample:
             facts["sample"] = {name: self.sample[name] for name in ("domains", "drawn")}
             facts["limited"] = int(self.rows("totals")[0]["limited"])
-        return json.dumps(facts | {"settings": {"CENSUS_NOTE": self.manifest["settings"].get("CENSUS_NOTE")}})
+        return json.dumps(facts | {"settings": {name: self.manifest["settings"].get(name) for name in NOTES}})

@@ -7,9 +7,11 @@ from typing import Annotated, Final
 import typer
 
 from netcensus.cli.notices import read_names, tell_if_stale, tell_unreadable
-from netcensus.cli.options import CensusOption, LanguageCode, SettingsOption, WorkspaceOption, open_census
+from netcensus.cli.options import CensusOption, LanguageCode, SettingsOption, WorkspaceOption
 from netcensus.cli.progress import row_counter, status_line
-from netcensus.storage.workspace import DEFAULT_WORKSPACE, Census
+from netcensus.config import BACK_ENDS, NOTES, read_config
+from netcensus.files.terminal import say
+from netcensus.storage.workspace import DEFAULT_WORKSPACE, Census, Workspace, parse_settings
 
 _MOST_KNOWN: Final = 10**12
 
@@ -43,7 +45,9 @@ def report(
     from netcensus.snapshot.parquet import take
     from netcensus.snapshot.withheld import Withheld
 
-    with open_census(workspace, census, settings) as opened, row_counter() as progress:
+    back_ends, notes = _usable(parse_settings(settings or ()))
+    with Workspace(workspace, back_ends) as censuses, row_counter() as progress:
+        opened = censuses.census(census)
         if groups:
             _keep_groups(groups, opened)
         if providers:
@@ -55,8 +59,20 @@ def report(
         withheld = Withheld.of(opened.workspace.catalog)
     folder = out or opened.folder / "report"
     with status_line("Writing the report") as show:
-        index = write_report(snapshot, folder, lang.value, earlier=earlier, progress=show, withheld=withheld)
+        index = write_report(
+            snapshot, folder, lang.value, earlier=earlier, progress=show, withheld=withheld, notes=notes
+        )
     print(f"The report is in {index}")
+
+
+def _usable(given: dict[str, str]) -> tuple[dict[str, str], dict[str, str | None]]:
+    """The back ends and the notes among the settings. Any other is named as having no effect."""
+    checked = read_config(given).remembered()
+    if idle := sorted(given.keys() - {*BACK_ENDS, *NOTES}):
+        say(f"Ignoring {', '.join(idle)}: a report tells of the census as it was taken.")
+    # A new note must not be hidden by the translation of the old one.
+    notes = {name: checked[name] for name in NOTES if name in given or "CENSUS_NOTE" in given}
+    return {name: given[name] for name in BACK_ENDS if name in given}, notes
 
 
 def _keep_groups(source: Path, census: Census) -> None:

@@ -14,7 +14,7 @@ from typing import Final
 
 from rich.console import Console
 
-from netcensus.config import LOCAL, read_config
+from netcensus.config import BACK_ENDS, LOCAL, read_config
 from netcensus.demo import Served, changes, comparison, generate, serve, surveyed, truth
 from netcensus.demo.expected import true_sources
 from netcensus.demo.labels import labels_file
@@ -25,8 +25,10 @@ from netcensus.storage.workspace import Workspace
 from netcensus.tables import Row
 
 _NOTES: Final = {
-    "pt": "Esta web foi gerada para demonstração. Os sítios são inventados e os números não são os de Portugal.",
-    "en": "This web was generated for a demonstration. Its sites are invented, and the figures are not Portugal's.",
+    "CENSUS_NOTE_PT": "Esta web foi gerada para demonstração. Os sítios são inventados e os números não são os "
+    "de Portugal.",
+    "CENSUS_NOTE": "This web was generated for a demonstration. Its sites are invented, and the figures are not "
+    "Portugal's.",
 }
 # An invented name may also be a real one. These settings keep the crawl on loopback.
 _FIXED_SETTINGS: Final = ("CENSUS_NAMESERVERS", "CENSUS_PORTS", "CENSUS_ALLOW_NETWORKS")
@@ -45,7 +47,7 @@ class CommandError(Exception):
 def run_demo(out: Path, seed: int, sites: int, lang: str, settings: dict[str, str], *, again: bool) -> bool:
     """Return whether every figure was true and every analysis ran."""
     console = Console(highlight=False, soft_wrap=True)
-    chosen = {"CENSUS_NOTE": _NOTES[lang], "CENSUS_ARCHIVE": _ARCHIVED_SHARE} | settings
+    chosen = ({} if "CENSUS_NOTE" in settings else _NOTES) | {"CENSUS_ARCHIVE": _ARCHIVED_SHARE} | settings
     archived_share = read_config(chosen).archive
     for fixed in _FIXED_SETTINGS:
         if fixed in chosen:
@@ -80,10 +82,11 @@ def run_demo(out: Path, seed: int, sites: int, lang: str, settings: dict[str, st
         _train(labels, census, chosen)
     # Only the last census's report stays, so only that census is enriched.
     enriched = again or not archived_share or _enrich(census, chosen)
+    back_ends = {name: chosen[name] for name in BACK_ENDS if name in chosen}
     reporting = ["--out", str(report), "--lang", lang, "--providers", str(providers)]
     registered = {site.domain for site in web.sites.values() if site.kind != "nxdomain"}
     reporting += ["--known-domains", str(len(registered)), "--known-names", str(other_crawl), "--groups", str(groups)]
-    _run("report", [*census, *reporting], chosen)
+    _run("report", [*census, *reporting], back_ends)
 
     summary = json.loads((report / "summary.json").read_text(encoding="utf-8"))
     true = truth(web, "all" if chosen.get("CENSUS_BODIES", "").strip().lower() == "all" else "text")
@@ -109,7 +112,7 @@ def run_demo(out: Path, seed: int, sites: int, lang: str, settings: dict[str, st
             _survey(served, out / name, second, chosen)
         _name_series(out / "workspace", f"{name}-again", name, chosen)
         enriched = not archived_share or _enrich(second, chosen)
-        _run("report", [*second, *reporting], chosen)
+        _run("report", [*second, *reporting], back_ends)
         _run("compare", [*second, "--with", name, "--out", str(out / "changes"), "--lang", lang], chosen)
         found = changes.counted_changes(json.loads((out / "changes" / "changes.json").read_text(encoding="utf-8")))
         figures = comparison.compare_changes(found, changes.true_changes(web, changed, _seed_urls(seeds)))

@@ -3,7 +3,7 @@
 import time
 from typing import Final
 
-from netcensus.config import Config, read_config
+from netcensus.config import NOTES, Config, read_config
 from netcensus.errors import UsageError
 from netcensus.files.terminal import Say
 from netcensus.launch import sampling
@@ -46,7 +46,7 @@ def choose(workspace: Workspace, name: str, facts: Facts) -> Census | None:
 
 def config_after(earlier: Census) -> Config:
     """What is not set anew stays as it was, so that the two can be compared."""
-    kept = earlier.facts().settings | {"CENSUS_NOTE": None}
+    kept = earlier.facts().settings | dict.fromkeys(NOTES)
     return read_config(kept | earlier.workspace.standing | earlier.workspace.given)
 
 

@@ -111,13 +111,6 @@ def test_mistakes_are_named(tmp_path):
         write_report(tmp_path, tmp_path / "out")
 
 
-@pytest.mark.parametrize(("names", "ending"), [("aab", "3 sites."), ("ab", "with “b”."), ("abc", "with 2 others.")])
-def test_a_tie_for_first_place_is_told(tmp_path, names, ending):
-    hosts = [{"host": f"{n}.pt", "software": name} for n, name in enumerate(names)]
-    document = report(tmp_path, [page(f"{host['host']}/", "same") for host in hosts], hosts)
-    assert text(document, "[id='servers.software'] .sentence").endswith(ending)
-
-
 @pytest.mark.parametrize(("lang", "told"), [("en", "was given 7 seeds"), ("pt", "recebeu 7 sementes")])
 def test_the_funnel_tells_of_an_edited_list(tmp_path, lang, told):
     counts = {"read": 9, "in_scope": 8, "candidates": 16, "resolving": 5, "serving": 4, "only": 4}

@@ -107,8 +107,8 @@ def test_a_site_is_a_placeholder_or_else_like_its_home_page_or_else_like_most_of
         sites = census.sql("SELECT host, purpose, coalesce(rules, '') FROM purpose_profiles").to_numpy()
         shares = {row["label"]: row["count"] for row in census.rows("page_kind_shares")}
         chapter = Pages(census, Language("en")).render("chapters/55-kinds.html")
-    assert "No kind is recognised for 8.3% of pages. The one recognised most is “Forum”, for 50.0%." in chapter
-    assert "No kind is recognised for 33.3% of sites. The one recognised most is “Forum”, for 16.7%." in chapter
+    assert "No kind is recognised for about 8.3% of pages. Those recognised as pages of shops are" in chapter
+    assert "No kind is recognised for 33.3% of sites. Those recognised as shops are" in chapter
     assert {host: tuple(rest) for host, *rest in sites} == {
         "oil.pt": ("shop", "shop.buy"),
         "talk.pt": ("forum", "forum.generator"),

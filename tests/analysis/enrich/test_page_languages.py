@@ -114,6 +114,6 @@ def test_report_and_site_name_languages_in_that_of_the_reader(tmp_path):
     snapshot = enriched_snapshot(tmp_path, PAGES, [LanguageAnalysis])
     site = create_app(SiteDatabase(prepare(snapshot))).test_client()
     report = site.get("/pt/").text
-    assert "A língua mais comum é «Português», em 68,4% das páginas." in report
+    assert "Cerca de 68,4% das páginas estão escritas em português." in report
     assert 'id="language.spelling"' not in report
     assert "The commonest language is English, on 1 of 2 pages read." in site.get("/en/site/two.pt").text

@@ -123,7 +123,7 @@ def test_sites_are_placed_and_the_evidence_is_kept_without_numbers(tmp_path):
             "unplaced": 0.5,
         }
         chapter = Pages(census, Language("en")).render("chapters/54-place.html")
-        assert "No place is recognised for 50.0% of sites. The one recognised most is Braga, for 25.0%." in chapter
+        assert "A district or region is recognised for 50.0% of sites, and none for 50.0%." in chapter
         for lang in ("en", "pt"):
             chapter = Pages(census, Language(lang)).render("chapters/54-place.html")
             assert chapter.count('<g class="shade-5"') == 2
