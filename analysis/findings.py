@@ -131,6 +131,15 @@ def language(census: Census) -> Finding | None:
     return share_of("language.pages", rows, code, language=code, read=rows[0]["sampled_pages"])
 
 
+def accessibility_faults(census: Census) -> Finding | None:
+    """Only while the pages that loaded are most of those drawn, since the rest may be quite unlike them."""
+    row = next(iter(_crawled(census, "accessibility_shares")), None)
+    if row is None or row["denominator"] <= row["unknown"]:
+        return None
+    interval = (row["low"], row["high"]) if row["low"] != row["high"] else None
+    return Finding("accessibility.shares", row["count"], row["denominator"], "estimate" if interval else None, interval)
+
+
 def missing_alt_text(census: Census) -> Finding | None:
     checked = _crawled(census, "html_fault_families")
     return _finding("quality.incomplete", checked, Classes(_crawled(census, "html_faults"))["no_alt"], None, {})
@@ -169,7 +178,7 @@ QUESTIONS: Final[tuple[tuple[Callable[[Census], Finding | None], ...], ...]] = (
     (valid_https, https),
     (content_management, apache_or_nginx),
     (language,),
-    (missing_alt_text,),  # Accessibility.
+    (accessibility_faults, missing_alt_text),
     (ipv6, ipv6_address),
     (dmarc,),
     (changed_in_a_year,),

@@ -13,10 +13,21 @@ from markupsafe import Markup
 
 PARTS: Final = {
     "extent": ("sample", "use", "overview", "sites", "content", "copies", "links", "rankings", "groups", "strata"),
-    "built": ("standards", "web", "technology", "markup", "quality", "anatomy", "servers", "access"),
+    "built": (
+        "standards",
+        "web",
+        "technology",
+        "markup",
+        "quality",
+        "accessibility",
+        "anatomy",
+        "visitor",
+        "servers",
+        "access",
+    ),
     "says": ("language", "kinds", "place", "words"),
     "time": ("age", "change", "trends", "then"),
-    "counted": ("coverage", "ledger", "progress", "method"),
+    "counted": ("coverage", "scripts", "ledger", "progress", "method"),
 }
 
 _FIGURE_HEADING: Final = re.compile(r'<figure[^>]* id="([^"]+)"[^>]*>\s*<h3[^>]*>([^<]*)')

@@ -117,6 +117,8 @@ def test_the_plain_verdict_the_criteria_and_the_crawl(summary):
     )
     assert cells(figures["accessibility"], "count") == {"faults": (2,), "statement": (1,)}
     assert cells(figures["wcag_criteria"], "count") == {"1.1.1": (2,), "1.4.3": (1,)}
+    finding = summary["findings"]["accessibility_faults"]
+    assert (finding["count"], finding["bound"], finding["low"], finding["high"]) == (2, "estimate", 0.25, 0.5)
     assert figures["browser_crawl"] == {"sites": 2, "pages": 4, "new_pages": 3}
 
 
@@ -140,6 +142,7 @@ def test_the_report(snapshot, tmp_path, lang, criterion):
     document = Selector(write_report(snapshot, tmp_path, lang, withheld=WITHHELD).read_text("utf-8"))
     assert [len(document.css(f"#{name} figure")) for name in ("scripts", "visitor", "accessibility")] == [4, 3, 3]
     assert criterion in text(document.css("[id='accessibility.criteria'] .sentence"))
+    assert document.css("#finding-accessibility_faults a::attr(href)").get() == "#accessibility.shares"
     assert "25" in text(document.css("[id='scripts.needs'] .sentence"))
     assert "<b>.com" in text(document.css("[id='visitor.parties']"))
     assert "app.pt" in text(document.css("[id='scripts.behind']"))
