@@ -6,7 +6,7 @@ import os
 import re
 import time
 from dataclasses import dataclass, field
-from functools import cache
+from functools import cache, partial
 from importlib.resources import files
 from pathlib import Path
 from typing import Any, Final
@@ -20,6 +20,7 @@ from netcensus.modes.render import TIMEOUT
 from netcensus.modes.render.browser import NO_BYPASS, PROXY_HOST, Browser
 from netcensus.modes.render.load import Load
 from netcensus.modes.render.proxy import USER, Proxy
+from netcensus.modes.render.thumbnail import blank_contacts
 
 CRASH: Final = "crash"
 MOST_FRAMES: Final = 10
@@ -146,12 +147,17 @@ class Tab:
             if documents == len(self._load.documents) and sight.documents:
                 self._sight = sight
         self._allowed = self._spent + self._config.page_seconds
-        if self._pictures:
-            clip = {"x": 0, "y": 0, "width": _WIDTH, "height": _HEIGHT, "scale": _THUMBNAIL_SCALE}
-            shot = await self._session.send("Page.captureScreenshot", {"format": "jpeg", "quality": 70, "clip": clip})
-            self._sight.thumbnail = shot["data"]
         if self._audits:
             await self._audit(self._sight, frames)
+        if self._pictures:  # Last, since it changes the page.
+            await self._picture(self._sight)
+
+    async def _picture(self, sight: Sight) -> None:
+        await self._session.send("Emulation.setScriptExecutionDisabled", {"value": True})  # Or they could undo it.
+        if await blank_contacts(partial(self._evaluate, self._top), (dom for _, dom in sight.documents)):
+            clip = {"x": 0, "y": 0, "width": _WIDTH, "height": _HEIGHT, "scale": _THUMBNAIL_SCALE}
+            shot = await self._session.send("Page.captureScreenshot", {"format": "jpeg", "quality": 70, "clip": clip})
+            sight.thumbnail = shot["data"]
 
     async def _steer(self, paused: dict[str, Any]) -> None:
         """Only the browser knows whether a document is for the top frame."""
