@@ -63,13 +63,3 @@ def funnel(manifest: dict[str, Any]) -> list[Row]:
         }
         for source, counts in [*sorted(recorded.get("sources", {}).items()), ("total", recorded["total"])]
     ]
-
-
-def web_servers(totals: Row, known_hosts: int | None) -> list[Row]:
-    """Sites and their IPv4 machines, against a count of all hosts that comes from outside the crawl."""
-    if not known_hosts:
-        return []
-    return [
-        {"label": name, "count": totals[name], "denominator": known_hosts, "share": totals[name] / known_hosts}
-        for name in ("sites", "ipv4_machines")
-    ]

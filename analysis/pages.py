@@ -5,23 +5,21 @@ from functools import partial
 from pathlib import PurePosixPath
 from typing import Any
 
-import pandas as pd
 from markupsafe import Markup
 
 from netcensus.tables import Row
 
-from . import charts, outside, plots, series, survey
-from .beside_2001 import Beside2001
+from . import charts, outside, plots, series, sql, survey
 from .bounds import bounded_rows, bounded_totals
 from .census import Census
 from .classes import Classes
 from .compiled_templates import compiled_templates
-from .downloads import csv_bytes
+from .downloads import program_files
 from .environment import environment_for
 from .figures import make_figure
 from .findings import findings, home_language
 from .language import Language
-from .manifest import manifest_json, published, web_servers
+from .manifest import manifest_json, published
 from .marks import marked
 from .outline import Chapter, arranged, figures_in
 from .trust import trust
@@ -36,13 +34,12 @@ class Pages:
         language: Language,
         root: str = "",
         *,
-        known_hosts: int | None = None,
         earlier: Sequence[series.Point] = (),
         progress: Callable[[str], None] | None = None,
     ) -> None:
         self._progress = progress
-        self._facts = published(census.manifest, known_hosts or outside.kept_count(census, "hosts"))
-        self._tables: dict[str, list[Row]] = {}
+        self._facts = published(census.manifest, outside.kept_count(census, "hosts"))
+        self._programs: dict[str, bytes] = {}
         self._census = census
         self.metrics: set[str] = set()
         self.environment = environment_for(language)
@@ -71,10 +68,10 @@ class Pages:
             series=series,
             earlier=list(earlier),
             facts=self._facts,
-            table=self._keep_table,
-            web_servers=web_servers,
+            program=self._keep_program,
             templates_in=self._templates_in,
-            beside=Beside2001(self._rows, self._facts),
+            of_2001=sql.of_2001(),
+            applies_2001=self._facts["settings"]["CENSUS_SCOPE"].strip(". ") == "pt" and "sample" not in self._facts,
         )
 
     def render(self, template: str, **values: Any) -> str:
@@ -92,16 +89,17 @@ class Pages:
 
     def companions(self) -> dict[str, bytes]:
         """By path, what the chapters rendered so far link to, apart from their metrics' tables and queries."""
-        tables = {f"data/{name}.csv": csv_bytes(pd.DataFrame(rows)) for name, rows in self._tables.items()}
         methods = self.render("methods.html")
-        return tables | {"methods.html": methods.encode(), "manifest.json": manifest_json(self._facts).encode()}
+        manifest = manifest_json(self._facts)
+        return self._programs | {"methods.html": methods.encode(), "manifest.json": manifest.encode()}
 
     def _templates_in(self, folder: str) -> list[str]:
         return self.environment.list_templates(filter_func=lambda path: path.startswith(f"{folder}/"))
 
-    def _keep_table(self, name: str, rows: list[Row]) -> str:
-        self._tables[name] = rows
-        return name
+    def _keep_program(self, name: str, rows: list[Row], expression: str) -> str:
+        """For a table that is no metric. Returns what `frame` takes in place of a metric's name."""
+        self._programs |= program_files(name, rows, expression)
+        return f"{name}.py"
 
     def _rows(self, metric: str) -> list[Row]:
         if self._progress and metric not in self.metrics:

@@ -21,22 +21,18 @@ def write_report(
     out: Path,
     lang: str = "en",
     *,
-    known_hosts: int | None = None,
     earlier: Sequence[Point] = (),
     progress: Callable[[str], None] | None = None,
     withheld: Withheld | None = None,
     notes: Mapping[str, str | None] | None = None,
 ) -> Path:
-    """Return the path of `index.html`.
-
-    `known_hosts` replaces the seed generator's count of all hosts, and `notes` the census's own, by setting.
-    """
+    """Return the path of `index.html`. `notes` replace the census's own, by setting."""
     language = Language(lang)
     # Before the queries, so that a bad folder is refused at once and not after minutes of work.
     write_files(out, {})
     with Census(snapshot, withheld=withheld) as census:
         census.manifest["settings"] |= notes or {}
-        pages = Pages(census, language, known_hosts=known_hosts, earlier=earlier, progress=progress)
+        pages = Pages(census, language, earlier=earlier, progress=progress)
         contents = report_files(census, pages)
     write_files(out, contents)
     return out / "index.html"

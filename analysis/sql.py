@@ -1,12 +1,13 @@
 """The SQL of the analysis: `queries/NAME.sql` is a metric, and `views/NAME.sql` defines a term that metrics share."""
 
+import json
 import re
 from collections.abc import Collection, Iterable
 from difflib import get_close_matches
 from functools import cache
 from importlib.resources import files
 from itertools import takewhile
-from typing import Final, Literal
+from typing import Any, Final, Literal
 
 from netcensus.content.unseen.placeholder_marks import PATTERNS
 from netcensus.errors import UsageError
@@ -17,7 +18,7 @@ from .enrich import registry
 
 COMMENT: Final = re.compile(r"--.*")
 RELATION: Final = re.compile(r"\b(?:FROM|JOIN)\s+(\w+)", re.IGNORECASE)
-_MARKS: Final = re.compile(r"(?<=')\{(\w+\.\w+)\}(?=')")  # As in '{parked.description}': those of placeholders.
+_MARKS: Final = re.compile(r"(?<=')\{(\w+\.\w+)\}(?=')")  # As in '{parked.description}'. See `_texts`.
 _CALL: Final = re.compile(r"(?<!MACRO )\b(\w+)\(")
 
 
@@ -25,7 +26,19 @@ _CALL: Final = re.compile(r"(?<!MACRO )\b(\w+)\(")
 def statements(folder: Literal["queries", "views", "macros"]) -> dict[str, str]:
     paths = sorted((files("netcensus.analysis") / folder).iterdir(), key=lambda path: path.name)
     texts = {path.name.removesuffix(".sql"): path.read_text("utf-8") for path in paths if path.name.endswith(".sql")}
-    return {name: _MARKS.sub(lambda found: PATTERNS[found[1]].replace("'", "''"), text) for name, text in texts.items()}
+    return {name: _MARKS.sub(lambda found: _texts()[found[1]].replace("'", "''"), text) for name, text in texts.items()}
+
+
+def of_2001() -> dict[str, Any]:
+    """The published figures of the census of 2001, with their source and notes."""
+    return dict(json.loads((files("netcensus.analysis") / "census-2001.json").read_text("utf-8")))
+
+
+@cache
+def _texts() -> dict[str, str]:
+    """What the marks stand for: the patterns of placeholders, and the figures of 2001."""
+    figures = {name: value for name, value in of_2001().items() if name != "notes"}
+    return {**PATTERNS, "census.of_2001": json.dumps(figures, ensure_ascii=False, indent=1)}
 
 
 def definitions() -> dict[str, str]:

@@ -3,7 +3,6 @@
 from functools import partial
 from pathlib import Path
 
-import pandas as pd
 from babel.numbers import format_decimal
 
 from netcensus.files.terminal import say
@@ -15,7 +14,7 @@ from ..language import Language
 from ..pages import Pages
 from ..report import write_files
 from . import pair
-from .comparison import BASES, CHANGES, began_since, compare
+from .comparison import CHANGES, compare
 
 
 def write_comparison(earlier: Path, later: Path, out: Path, lang: str = "en", withheld: Withheld | None = None) -> Path:
@@ -26,15 +25,12 @@ def write_comparison(earlier: Path, later: Path, out: Path, lang: str = "en", wi
     comparison = compare(earlier, later, say, withheld)
     with Census(later, withheld=withheld) as census:
         page = Pages(census, language).render(
-            "changes.html", comparison=comparison, changes=CHANGES, bases=BASES, signed=partial(_signed, language)
+            "changes.html", comparison=comparison, changes=CHANGES, signed=partial(_signed, language)
         )
     contents = {"changes.json": comparison.to_json().encode()}
     for name, table in comparison.tables.items():
         contents[f"data/{name}.csv"] = csv_bytes(table)
-        contents[f"queries/{name}.sql"] = pair.script(name, began_since(comparison.earlier, comparison.later)).encode()
-    for metric, rows in comparison.shifts.items():
-        contents[f"data/{metric}.csv"] = csv_bytes(pd.DataFrame(rows, dtype=object))
-        contents[f"queries/{metric}.sql"] = pair.metric_script(metric).encode()
+        contents[f"queries/{name}.sql"] = pair.script(name, comparison.earlier, comparison.later).encode()
     write_files(out, contents | {"index.html": page.encode()})
     english = Language("en")
     for warning in comparison.warnings:

@@ -1,16 +1,3 @@
--- What became of each URL that is a resource, and no variant, in either census.
--- `detail` says on what evidence, or why there is none.
-CREATE MACRO verdict(outcome, status, dns_status) AS CASE
-    WHEN outcome = 'ok' THEN 'resource'
-    WHEN outcome = 'http_error' AND status IN (404, 410) THEN 'not_found'
-    WHEN outcome = 'network_error' AND dns_status = 'nxdomain' THEN 'no_name'
-    WHEN outcome IN ('http_error', 'network_error') THEN 'failed'
-    WHEN outcome IN ('robots_excluded', 'opted_out', 'refused_address', 'trap') THEN 'excluded'
-    WHEN outcome = 'redirect' THEN 'redirected'
-    WHEN outcome IN ('blocked', 'skipped') THEN outcome
-    ELSE 'not_visited'
-END;
-
 -- URLs that differ only by parameters that defeat a cache are one URL.
 CREATE TABLE shared_ids AS
 SELECT DISTINCT hash(plain_url(url)) AS id
@@ -57,11 +44,17 @@ SELECT hash(host) AS site FROM query_table(host_table) WHERE dns_status = 'nxdom
 EXCEPT
 SELECT hash(host) FROM query_table(resource_table) WHERE outcome = 'ok';
 
-CREATE TABLE url_changes AS
+-- What became of each URL that is a resource, and no variant, in either census. `detail` says on what evidence, or why
+-- there is none. `is_known` says that both censuses could tell whether it was there.
+CREATE TABLE url_fates AS
 WITH paired AS (
     SELECT
         coalesce(b.site, a.site) AS site,
         coalesce(b.is_home, a.is_home) AS is_home,
+        a.exact_id AS before_id,
+        b.exact_id AS now_id,
+        (a.size IS NULL) != (b.size IS NULL) AS one_size,
+        (a.body IS NULL) != (b.body IS NULL) AS one_digest,
         a.state AS seen_before,
         b.state AS seen_now,
         a.is_variant AS was_variant,
@@ -125,6 +118,14 @@ SELECT
         WHEN became != 'resource' THEN became
         ELSE evidence
     END AS detail,
-    count(*) AS count
-FROM judged
-GROUP BY ALL;
+    CASE
+        WHEN was = 'resource' THEN became IN ('resource', 'not_found', 'no_name')
+        ELSE was IN ('not_found', 'no_name', 'variant') OR judged.now_id IN (FROM fresh)
+    END AS is_known,
+    CASE WHEN was = 'resource' THEN before_id END AS before_id,
+    CASE WHEN became = 'resource' THEN now_id END AS now_id,
+    was = became AND one_size AS lacks_size,
+    was = became AND one_digest AS lacks_digest
+FROM judged;
+
+CREATE TABLE url_changes AS SELECT site, is_home, change, detail, count(*) AS count FROM url_fates GROUP BY ALL;

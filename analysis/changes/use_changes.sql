@@ -2,7 +2,7 @@
 WITH paired AS (
     SELECT earlier.use AS was, later.use AS became
     FROM earlier_domains AS earlier JOIN domains AS later USING (domain)
-    WHERE 'unknown' NOT IN (earlier.use, later.use)
+    WHERE is_seen(earlier.use) AND is_seen(later.use)
 )
 SELECT
     label,

@@ -1,14 +1,6 @@
 -- Machines, by the number of sites on each.
 SELECT
-    CASE
-        WHEN names = 1 THEN '1'
-        WHEN names <= 5 THEN '2-5'
-        WHEN names <= 10 THEN '6-10'
-        WHEN names <= 50 THEN '11-50'
-        WHEN names <= 100 THEN '51-100'
-        WHEN names <= 1000 THEN '101-1000'
-        ELSE '>1000'
-    END AS label,
+    class_of_names(names) AS label,
     count(*) AS count,
     sum(count(*)) OVER () AS denominator,
     count / denominator AS share,

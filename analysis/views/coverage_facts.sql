@@ -10,5 +10,5 @@ SELECT
     try_cast(sweep ->> 'web_servers' AS BIGINT) AS servers
 FROM (
     SELECT facts, facts -> '$.seed_funnel.sweep' AS sweep
-    FROM (SELECT coalesce(getvariable('manifest'), (SELECT content FROM read_text('census.json'))) AS facts)
+    FROM (SELECT manifest_fact('$') AS facts)
 );

@@ -24,7 +24,7 @@ def contact_email(config: Config, given: str | None) -> str | None:
 
 def render(config: Config, operator: str | None, email: str | None) -> str:
     if not config.contact:
-        raise UsageError("The page shows the robot's contact, and none is set. Add -s CENSUS_CONTACT=URL.")
+        raise UsageError("The page shows the robot's contact, and none is set. Put CENSUS_CONTACT in netcensus.toml.")
     source = files("netcensus.census").joinpath("webmasters.html").read_text(encoding="utf-8")
     template = Environment(autoescape=True, undefined=StrictUndefined).from_string(source)
     return template.render(config=config, token=PRODUCT_TOKEN, operator=operator, email=email)

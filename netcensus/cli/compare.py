@@ -21,6 +21,7 @@ def compare(
 ) -> None:
     """Write what changed since an earlier census: a page that opens offline, and changes.json."""
     from netcensus.analysis.changes.page import write_comparison
+    from netcensus.analysis.crosslinks import relink
     from netcensus.snapshot.parquet import take
     from netcensus.snapshot.withheld import Withheld
 
@@ -37,4 +38,5 @@ def compare(
         old, new = (take(each.store, each.folder / "snapshot", progress) for each in (before, now))
         withheld = Withheld.of(opened.catalog)
     index = write_comparison(old, new, out or now.folder / f"changes-since-{before.name}", lang.value, withheld)
+    relink(workspace, index.parent)
     print(f"The comparison is in {index}")

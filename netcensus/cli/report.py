@@ -40,6 +40,7 @@ def report(
     settings: SettingsOption = None,
 ) -> None:
     """Write the report: a page that opens offline, and summary.json."""
+    from netcensus.analysis.crosslinks import relink
     from netcensus.analysis.report import write_report
     from netcensus.analysis.series import earlier_points
     from netcensus.snapshot.parquet import take
@@ -62,6 +63,7 @@ def report(
         index = write_report(
             snapshot, folder, lang.value, earlier=earlier, progress=show, withheld=withheld, notes=notes
         )
+    relink(workspace, folder)
     print(f"The report is in {index}")
 
 

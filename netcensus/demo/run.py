@@ -82,7 +82,7 @@ def run_demo(out: Path, seed: int, sites: int, lang: str, settings: dict[str, st
         _train(labels, census, chosen)
     # Only the last census's report stays, so only that census is enriched.
     enriched = again or not archived_share or _enrich(census, chosen)
-    back_ends = {name: chosen[name] for name in BACK_ENDS if name in chosen}
+    back_ends: dict[str, str] = {name: chosen[name] for name in BACK_ENDS if name in chosen}
     reporting = ["--out", str(report), "--lang", lang, "--providers", str(providers)]
     registered = {site.domain for site in web.sites.values() if site.kind != "nxdomain"}
     reporting += ["--known-domains", str(len(registered)), "--known-names", str(other_crawl), "--groups", str(groups)]
@@ -152,7 +152,7 @@ def _enrich(census: list[str], settings: dict[str, str]) -> bool:
 
 def _name_series(workspace: Path, census: str, series: str, chosen: dict[str, str]) -> None:
     """Each run may generate another web, so its trends leave out the censuses of other runs."""
-    with Workspace(workspace, dict.fromkeys(LOCAL, "none") | chosen) as opened:
+    with Workspace(workspace, dict.fromkeys(BACK_ENDS, "none") | chosen) as opened:
         opened.census(census).update(Facts(series=series))
 
 

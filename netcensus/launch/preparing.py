@@ -117,6 +117,16 @@ def prepare(
     return census
 
 
+def next_settings(workspace: Workspace, name: str | None, since: str | None) -> tuple[Config, str | None]:
+    """The settings that `crawl` with these options will use, and the census that it resumes, or None for a new one."""
+    census = workspace.find(name) if name is not None else _latest(workspace)
+    if census and name is None and census.facts().is_finished:
+        census = None
+    if since is not None and not (census and census.facts().since == since):
+        return succession.config_after(workspace.census(since)), None
+    return (census.config(), census.name) if census else (workspace.config, None)
+
+
 def start_empty(workspace: Workspace, name: str | None) -> Census:
     """A census without seeds, which a later crawl can fill."""
     workspace.make_writable()

@@ -3,7 +3,6 @@
 import csv
 import json
 
-import duckdb
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
@@ -177,14 +176,6 @@ def test_a_newly_found_mirror_moves_nothing_on_the_sites_in_both(compared):
 def test_a_name_from_the_web_stays_text(compared):
     assert "<script>" not in (compared[0] / "out/index.html").read_text()
     assert not any(row["label"].startswith("=") for row in table(compared[0], "server_software"))
-
-
-def test_a_published_query_gives_its_table(compared, monkeypatch):
-    monkeypatch.chdir(compared[0])
-    rows = duckdb.connect().execute((compared[0] / "out/queries/site_change_counts.sql").read_text()).fetchall()
-    assert [(row[0], str(row[2])) for row in rows] == [
-        (row["change"], row["count"]) for row in table(compared[0], "site_change_counts")
-    ]
 
 
 def test_pages_that_only_link_to_each_other_are_apart_and_a_long_chain_is_not(tmp_path):

@@ -6,9 +6,7 @@ from datetime import UTC, datetime
 import pytest
 
 from netcensus.analysis import series
-from netcensus.analysis.beside_2001 import Beside2001
 from netcensus.analysis.census import Census
-from netcensus.analysis.manifest import published
 from netcensus.analysis.report import write_report
 from netcensus.analysis.summary import summary_json
 from tests.analysis.snapshots import MANIFEST, page, url, write_snapshot
@@ -84,12 +82,11 @@ def test_a_stated_date_counts_only_without_a_valid_last_modified(census):
 
 
 def test_beside_2001_each_body_counts_once_and_only_last_modified_dates_it(census):
-    beside = Beside2001(census.rows, published(census.manifest, None))
-    totals = {row["label"]: row["now"] for row in beside.totals()}
+    totals = {row["label"]: row["now"] for row in census.rows("beside_2001_totals")}
     assert (totals["unique_resources"], totals["html_pages"], totals["bytes"]) == (7, 4, 3401)
-    ages = {row["label"]: row["now"] for row in beside.ages("count") if row["now"]}
+    ages = {row["label"]: row["now"] for row in census.rows("beside_2001_ages") if row["now"]}
     assert ages == {"0": 1 / 7, "5": 1 / 7, "undated": 5 / 7}
-    assert next(row["now"] for row in beside.features() if row["label"] == "forms") == 1 / 4
+    assert next(row["now"] for row in census.rows("beside_2001_features") if row["label"] == "forms") == 1 / 4
 
 
 def test_a_site_of_variants_alone_keeps_its_row_and_the_most_linked_name_is_the_original(census):

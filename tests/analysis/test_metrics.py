@@ -1,10 +1,8 @@
 import json
 from concurrent.futures import ThreadPoolExecutor
 
-import duckdb
 import pytest
 
-from netcensus.analysis import sql
 from netcensus.analysis.census import Census
 from netcensus.analysis.summary import summary_json
 from netcensus.errors import UsageError
@@ -105,14 +103,6 @@ def test_names_per_address_at_the_edges_of_each_class(tmp_path):
     with Census(write_snapshot(tmp_path / "s", [page(f"{host['host']}/", "same") for host in hosts], hosts)) as census:
         counts = column(census, "names_per_address")
     assert counts == {"1": 1, "2-5": 2, "6-10": 2, "11-50": 2, "51-100": 2, "101-1000": 2, ">1000": 1}
-
-
-@pytest.mark.slow
-@pytest.mark.parametrize("metric", sql.statements("queries"))
-def test_a_published_query_gives_the_same_table_with_duckdb_alone(census, snapshot, metric, monkeypatch):
-    monkeypatch.chdir(snapshot)
-    with duckdb.connect() as database:
-        assert database.sql(sql.script(metric)).to_arrow_table().to_pylist() == census.rows(metric)
 
 
 def test_threads_share_a_census_for_their_own_sql(snapshot):

@@ -7,9 +7,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 
-from netcensus.analysis.beside_2001 import Beside2001
 from netcensus.analysis.census import Census
-from netcensus.analysis.manifest import published
 from netcensus.snapshot.columnar import arrow_schema
 from tests.analysis.snapshots import page, url, write_snapshot
 
@@ -48,7 +46,7 @@ def test_a_long_crawl_goes_by_day_and_shows_its_idle_days(tmp_path):
     pq.write_table(pa.Table.from_pylist(log, arrow_schema("transactions")), snapshot / "transactions.parquet")
     with Census(snapshot) as census:
         steps, errors = census.rows("progress"), census.rows("progress_errors")
-        pace = Beside2001(census.rows, published(census.manifest, None)).pace()
+        pace = census.rows("beside_2001_pace")
     columns = ("discovered", "downloaded", "unique_resources", "requests", "megabits_per_second")
     assert {step["label"][8:10]: tuple(step[name] for name in columns) for step in steps} == {
         "15": (2, 1, 1, 1, 1),

@@ -3,9 +3,13 @@
 import csv
 import json
 import re
+import shutil
 from collections import Counter, defaultdict
+from datetime import UTC, datetime, timedelta
 from statistics import mean
 
+import pyarrow as pa
+import pyarrow.parquet as pq
 import pytest
 from parsel import Selector
 
@@ -103,24 +107,26 @@ def test_regroupings_on_the_definitions_of_2001(demo_census, distinct, sites):
     pages = [each for each in hashed if each.page]
     features = Counter(feature for each in pages for feature in each.features)
     servers = {address: site.server for site in sites for address in site.addresses}.values()
-    this_year = int(table(demo_census.report, "progress")[-1]["label"][:4])
+    end = datetime.fromtimestamp(json.loads((demo_census.report / "manifest.json").read_text())["finished_at"], UTC)
+    ends_of_classes = [end - timedelta(212 + 365.25 * years) for years in range(5)]
     ages, age_volume, volume = Counter(), Counter(), Counter()
     for each in hashed:
-        age = str(min(this_year - each.modified.year, 5)) if each.modified else "undated"
+        age = str(sum(each.modified < limit for limit in ends_of_classes)) if each.modified else "undated"
         ages[age] += 1
         age_volume[age] += each.size
         volume[kind(each)] += each.size
-    families = {None: "unknown", "Windows": "Windows", "Linux": "Linux"}
+    errors = {kind: count for kind, count in true["errors"].items() if kind not in ("dns", "tls", "timeout")}
+    errors["robots_excluded"] = column(demo_census.report, "exclusions", "count")["robots_txt"]
     expected = {
         "types": shares(map(kind, hashed)),
         "volume": shares(volume),
         "ages": shares(ages),
         "age_volume": shares(age_volume),
-        "errors": shares(true["errors"] | {"robots_excluded": true["outcomes"]["robots_excluded"]}),
+        "errors": shares(errors),
         "features": {name: count / len(pages) for name, count in features.items()},
         "versions": shares({"": "none", "3.2": "3.2", "4.01": "4.0"}.get(version(page), "other") for page in pages),
         "names": shares(true["names_per_address"]),
-        "systems": shares(families.get(system(server), "Unix") for server in servers),
+        "systems": {"unknown": mean(not system(server) for server in servers)},
         "software": shares(
             server.software if server.software in ("Apache", "Microsoft", "Netscape") else "other" for server in servers
         ),
@@ -146,11 +152,19 @@ def test_the_funnel_ends_in_the_seeds_of_the_census(demo_census):
 
 
 def test_known_hosts_that_the_analyst_gives(demo_census, sites, tmp_path):
-    index = write_report(demo_census.snapshot, tmp_path, known_hosts=1000)
+    snapshot = shutil.copytree(demo_census.snapshot, tmp_path / "snapshot", ignore=shutil.ignore_patterns(".*"))
+    counts = pq.read_table(snapshot / "outside_counts.parquet")
+    rows = [*counts.to_pylist(), {"kind": "hosts", "total": 1000}]
+    pq.write_table(pa.Table.from_pylist(rows, counts.schema), snapshot / "outside_counts.parquet")
+    index = write_report(snapshot, tmp_path)
     machines = len({address for site in sites for address in site.addresses})
     assert column(tmp_path, "web_servers", "share") == {"sites": len(sites) / 1000, "ipv4_machines": machines / 1000}
     assert column(tmp_path, "beside_2001_servers", "now") == {"servers": machines / 1000}
     assert "1,000" in Selector(index.read_text("utf-8")).css("[id='servers.known'] figcaption").get()
     # Another process wrote the demo's own report, so this also shows that a snapshot always gives the same bytes.
     tables = [{path.name: path.read_bytes() for path in out.glob("data/*")} for out in (tmp_path, demo_census.report)]
-    assert {name for name, _ in tables[0].items() ^ tables[1].items()} == {"web_servers.csv", "beside_2001_servers.csv"}
+    assert {name for name, _ in tables[0].items() ^ tables[1].items()} == {
+        "web_servers.csv",
+        "beside_2001_servers.csv",
+        "beside_outside_counts.csv",
+    }

@@ -293,6 +293,7 @@ def test_trends_show_an_earlier_survey_that_had_no_crawl(tmp_path, joined):
     earlier = [{"name": "old", **survey.trend_figures(tmp_path)}]
     document = Selector(Pages(joined, Language("en"), earlier=earlier).render("chapters/80-trends.html"))
     assert document.css("figure::attr(id)").getall() == ["trends.use", "trends.standards"]
-    assert "“Active” moved most: from 80.0% to at least 37.5% of domains." in text(document, ".sentence")
-    assert "Valid HTTPS 75.0% → 33.3%" in text(document, ".trends")
-    assert "SPF unknown → 50.0%" in text(document, ".trends")
+    assert "Some domains could not be seen" in text(document, ".sentence")
+    assert "Active 80.0% · ≥ 37.5%" in text(document, ".trends")
+    assert "Valid HTTPS 75.0% · 33.3%" in text(document, ".trends")
+    assert "SPF unknown · 50.0%" in text(document, ".trends")

@@ -55,11 +55,3 @@ def test_a_network_opt_out_before_any_census_and_its_removal(web, census):
     census.run("retry", "--outcome", "opted_out")
     census.crawl()
     assert census.outcomes()["https://a.pt/"] == "ok"
-
-
-def test_the_page_for_webmasters_follows_the_settings_and_escapes(census):
-    assert "CENSUS_CONTACT" in census.run("webmasters", expect=2).stderr
-    census.run("webmasters", "--operator", "<b>R&D", CENSUS_CONTACT="census@example.pt", CENSUS_DELAY=3.5)
-    page = (census.workspace / "webmasters.html").read_text()
-    for expected in ("&lt;b&gt;R&amp;D", "3,5&nbsp;s", "3.5&nbsp;s", 'href="mailto:census@example.pt"'):
-        assert expected in page

@@ -16,6 +16,8 @@ from netcensus.model.facts import Facts
 from netcensus.snapshot.withheld import Withheld
 from netcensus.storage.workspace import Workspace
 from tests.support import commands
+from tests.support.browser import accessibility_faults, open_page
+from tests.support.demo_census import demo_again
 
 BEFORE = generate(sites=12)
 NOW = later(BEFORE)
@@ -27,10 +29,8 @@ def netcensus(*arguments):
 
 @pytest.fixture(scope="module")
 def out(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("again")
-    demo = netcensus("demo", "--again", "--sites", "12", "--out", folder)
-    assert demo.returncode == 0, demo.stdout + demo.stderr
-    assert "figures of change match" in demo.stdout
+    folder = demo_again(tmp_path_factory)
+    assert "figures of change match" in folder.with_suffix(".done").read_text()
     return folder
 
 
@@ -55,8 +55,14 @@ def test_every_kind_of_change_occurs(out):
 def test_growth_and_shifts_are_the_true_ones(out, found, basis):
     changes = json.loads((out / "changes/changes.json").read_text())
     both = {visit.host for visit in found[0]} & {visit.host for visit in found[1]}
+    urls = [{visit.resource.url for visit in each} for each in found]
+    hidden = {site.origin + path for site in NOW.sites.values() for path in (*site.failing, *site.redirects)}
+    unknown = (urls[0] - urls[1]) & hidden
     for when, web, seen in zip(("before", "now"), (BEFORE, NOW), found, strict=True):
-        kept = [visit for visit in seen if basis == "overall" or visit.host in both]
+        kept = [
+            visit for visit in seen if basis == "overall" or (visit.host in both and visit.resource.url not in unknown)
+        ]
+        kept = [visit for visit in kept if basis == "overall" or not visit.resource.is_variant]
         distinct = unique(visit.resource for visit in kept)
         true = {
             "types": Counter(resource.mime.split("/")[0].replace("font", "other") for resource in distinct),
@@ -75,6 +81,16 @@ def test_the_second_report_has_trends(out, found):
     assert [int(row["resources"]) for row in rows] == [len(each) for each in found]
     sites = [len({visit.host for visit in each}) for each in found]
     assert "Of {} sites in the first and {} in the last.".format(*sites) in (out / "report/index.html").read_text()
+
+
+@pytest.mark.slow
+def test_the_comparison_suits_a_phone_and_it_and_the_report_lead_to_each_other(out):
+    with open_page(out / "changes/index.html", 320) as page:
+        assert page.evaluate("document.documentElement.scrollWidth") == 320
+        assert accessibility_faults(page) == {}
+        for folder in ("report", "changes"):
+            page.click("#related a")
+            page.wait_for_url((out / folder / "index.html").resolve().as_uri())
 
 
 @pytest.mark.slow

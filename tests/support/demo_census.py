@@ -18,14 +18,24 @@ class DemoCensus(NamedTuple):
 
 
 def take_demo_census(tmp_path_factory):
+    out = run_demo(tmp_path_factory, "demo-census")
+    workspace = out / "workspace"
+    return DemoCensus(generate(seed=1, sites=40), workspace, max(workspace.glob("censuses/*/snapshot")), out / "report")
+
+
+def run_demo(tmp_path_factory, name, *options):
+    """The folder of a demo that is run once. What it printed is in `NAME.done` beside it."""
     # Parallel test processes each have a folder inside that of the whole run.
     own = tmp_path_factory.getbasetemp()
     run = own.parent if "PYTEST_XDIST_WORKER" in os.environ else own
-    out, done = run / "demo-census", run / "demo-census.done"
-    with (run / "demo-census.lock").open("w") as lock:
+    out, done = run / name, run / f"{name}.done"
+    with (run / f"{name}.lock").open("w") as lock:
         fcntl.flock(lock, fcntl.LOCK_EX)
         if not done.exists():
-            commands.run("netcensus", "demo", "--out", out, timeout=5 * PATIENCE)
-            done.touch()
-    workspace = out / "workspace"
-    return DemoCensus(generate(seed=1, sites=40), workspace, max(workspace.glob("censuses/*/snapshot")), out / "report")
+            done.write_text(commands.run("netcensus", "demo", *options, "--out", out, timeout=5 * PATIENCE).stdout)
+    return out
+
+
+def demo_again(tmp_path_factory):
+    """The folder of `netcensus demo --again` for `generate(sites=12)`."""
+    return run_demo(tmp_path_factory, "demo-again", "--again", "--sites", "12")
