@@ -21,6 +21,7 @@ from .findings import findings, home_language
 from .language import Language
 from .manifest import manifest_json, published
 from .marks import marked
+from .names import readable
 from .outline import Chapter, arranged, figures_in
 from .trust import trust
 
@@ -105,4 +106,4 @@ class Pages:
         if self._progress and metric not in self.metrics:
             self._progress(f"Computing table {len(self.metrics) + 1}: {metric}")
         self.metrics.add(metric)
-        return bounded_rows(self._census, metric)
+        return [{name: readable(cell) for name, cell in row.items()} for row in bounded_rows(self._census, metric)]

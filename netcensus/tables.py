@@ -163,7 +163,7 @@ DOMAINS: Final = (
     Column("dns_operator", "text", "Who runs most of them: a known operator, or else their registered domain."),
     Column("mail_servers", "texts", "Its mail servers, sorted. A null MX, or none, gives an empty list."),
     Column("mail_operator", "text", "Who runs the preferred one: a known operator, or else its registered domain."),
-    Column("takes_mail", "boolean", "It names a mail server. None is connected to."),
+    Column("takes_mail", "boolean", "It names a mail server, which is not connected to."),
     Column("spf", "text", "`valid`, `invalid` or `missing`."),
     Column("dmarc", "text", "`none`, `quarantine`, `reject`, `invalid` or `missing`."),
     Column("has_caa", "boolean", "It has a CAA record of its own."),

@@ -7,6 +7,6 @@ SELECT
     count / denominator AS share,
     count(*) FILTER (is_page) AS pages,
     sum(size) AS bytes
-FROM found JOIN verdicts USING (url)
+FROM (SELECT url, is_page, size FROM found) JOIN verdicts USING (url)
 GROUP BY label, verdict
 ORDER BY verdict <> 'unique', verdict, count DESC, label;

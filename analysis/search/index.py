@@ -16,7 +16,7 @@ from netcensus.rules.contacts import hide_contacts
 from netcensus.snapshot.withheld import Withheld
 from netcensus.tables import Row
 
-from ..site.listings import host_name
+from ..site.finding import host_name
 from .layout import COPY_TAG, FILE, FORMAT, tag
 from .query import Phrase, phrases_of
 from .snippets import Piece, highlighted, plain, snippet

@@ -10,7 +10,7 @@ import duckdb
 import pyarrow as pa
 
 from netcensus.rules.contacts import HIDDEN, SUSPECT_TEXT, SUSPECT_URL, WHOLE_URL, hide_contacts
-from netcensus.snapshot.withheld import EVIDENCE, QUOTES, SHARED_NAME, WITHOUT_WWW, Withheld, owner_among
+from netcensus.snapshot.withheld import QUOTES, SHARED_NAME, WITHOUT_WWW, Withheld, owner_among
 
 # Pages repeat their contacts, so Python remembers the latest ones.
 REMEMBERED: Final = 20_000
@@ -54,9 +54,9 @@ def without_withheld(statement: str, types: dict[str, str]) -> str:
     anywhere = " OR ".join(named.values())
     tests = named | {name: f'given."{name}" IS NOT NULL AND ({anywhere})' for name in QUOTES if name in named}
     cells = {name: f"""if({test}, '{HIDDEN}', given."{name}")""" for name, test in tests.items()}
-    if types.get(EVIDENCE) == "VARCHAR[]":
-        words = f"list_transform(split(line, ' '), lambda word: if(withheld(word), '{HIDDEN}', word))"
-        cells[EVIDENCE] = f"list_transform(given.{EVIDENCE}, lambda line: array_to_string({words}, ' '))"
+    words = f"list_transform(split(line, ' '), lambda word: if(withheld(word), '{HIDDEN}', word))"
+    for name in (name for name, kind in types.items() if kind == "VARCHAR[]" and name not in HASHES):
+        cells[name] = f"""list_transform(given."{name}", lambda line: array_to_string({words}, ' '))"""
     columns = ", ".join(f'{cells[name]} AS "{name}"' if name in cells else f'given."{name}"' for name in types)
     owner = owner_among([name for name, kind in types.items() if kind == "VARCHAR"])
     kept = f'NOT withheld(given."{owner}")' if owner else "true"

@@ -6,6 +6,7 @@ from typing import Any, Final
 from babel.numbers import format_decimal
 
 from ..language import Language
+from ..names import readable
 
 VOLUME: Final = re.compile(r"(\w+_)?(bytes|size|weight)")
 SHARE: Final = re.compile(r"(\w+_)?(share|reliability|availability)")
@@ -18,6 +19,9 @@ LABELS: Final = {
     "kind": "sites.kinds.labels",
     "unseen": "sites.unseen.labels",
     "use": "use.labels",
+    "error": "ledger.errors.labels",
+    "dns_status": "site.dns",
+    "cause": "site.causes",
 }
 
 
@@ -32,13 +36,13 @@ def cell(language: Language, column: str, value: Any) -> str:
     if isinstance(value, bool):
         return language.text("site.yes" if value else "site.no")
     if isinstance(value, list):
-        return ", ".join(map(str, value))
+        return ", ".join(str(readable(item)) for item in value)
     if column == "tls_faults":
         return ", ".join(language.texts.get(f"web.faults.labels.{code}", code) for code in value.split(";"))
     if column in LABELS:
         return language.texts.get(f"{LABELS[column]}.{value}", str(value))
     if isinstance(value, str) or column in PLAIN or not hasattr(value, "real"):
-        return str(value)
+        return str(readable(value))
     if column == "pagerank":
         return format_decimal(value, "@@@", locale=language.locale)
     if VOLUME.fullmatch(column):

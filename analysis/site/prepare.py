@@ -13,6 +13,7 @@ from pathlib import Path
 from typing import Final
 
 import duckdb
+import pyarrow as pa
 
 from netcensus.config import NOTES
 from netcensus.errors import StorageError
@@ -20,15 +21,16 @@ from netcensus.files.terminal import say
 from netcensus.rules import contacts
 from netcensus.snapshot.columnar import writing_to
 from netcensus.snapshot.withheld import Withheld
-from netcensus.tables import EXTRA_TABLES, TABLES
+from netcensus.tables import TABLES
 
 from .. import sql
+from ..bounds import is_partial
 from ..census import Census
 from ..language import LOCALES, Language
 from ..pages import Pages
 from ..report import report_files
 from ..series import Point
-from . import rendered, surveyed
+from . import catalogue, rendered, surveyed
 from .cleaning import cleaned_column, define_cleaning, define_withholding, without_withheld
 
 ANALYSIS: Final = Path(__file__).parent.parent
@@ -55,6 +57,12 @@ VIEWS: Final = {
     "verdicts": "SELECT url, host, verdict, verdict_reason AS reason, counted_as FROM found",
     "unique_resources": "FROM found WHERE verdict = 'unique'",
     "pages": "FROM unique_resources WHERE is_page",
+    "copies": "SELECT url, verdict_reason AS reason, counted_as AS copy_of FROM found WHERE verdict = 'copy'",
+    "variants": "SELECT url, verdict_reason AS reason, counted_as AS variant_of FROM found WHERE verdict = 'variant'",
+    "sites": "SELECT * FROM (SELECT host FROM site_profiles) LEFT JOIN hosts USING (host)",
+    "site_aliases": "SELECT host, alias_of FROM site_profiles WHERE alias_of IS NOT NULL",
+    "site_kinds": "SELECT host, kind FROM site_profiles",
+    "site_providers": "SELECT host, provider, provider_name FROM site_profiles WHERE provider IS NOT NULL",
 }
 
 
@@ -91,7 +99,7 @@ def _key(snapshot: Path, earlier: Sequence[Point], withheld: Withheld) -> str:
         if providers.is_file():
             rest.update(providers.read_bytes())
     for path in [*sorted(ANALYSIS.rglob("*")), Path(contacts.__file__)]:
-        if path.suffix in (".py", ".sql", ".html", ".css", ".toml", ".json"):
+        if path.suffix in (".py", ".sql", ".html", ".css", ".js", ".toml", ".json"):
             rest.update(path.read_bytes())
     return f"{json.loads(manifest)['hash'][:16]}-{rest.hexdigest()[:8]}"
 
@@ -106,12 +114,12 @@ class _Source(Census):
         database.execute("CREATE SCHEMA IF NOT EXISTS prepared.site")
         made = database.sql("SELECT table_name FROM duckdb_tables() WHERE database_name = 'prepared'").fetchall()
         profiles = [name for name in sql.statements("views") if name.endswith("_profiles")]
-        enriched = [name for name in self._meanings if name not in TABLES | EXTRA_TABLES]
-        filled = [name for name in enriched if database.sql(f"FROM {name} LIMIT 1").fetchall()]
-        for name in enriched:
+        others = [name for name in self._meanings if name not in (*TABLES, *surveyed.TABLES, *catalogue.PRIVATE)]
+        filled = [name for name in others if database.sql(f"FROM {name} LIMIT 1").fetchall()]
+        for name in others:
             if name not in filled and (name,) not in made:
                 self._copy(name, f"SELECT * FROM {name}")
-        steps = [*TABLES, *filled, *profiles, *surveyed.TABLES, *rendered.STATEMENTS, "report"]
+        steps = [*TABLES, *filled, *profiles, "broken_links", "coverage_facts", *surveyed.TABLES, "report"]
         began = time.monotonic()
         for number, step in enumerate(steps, 1):
             if (step,) not in made:
@@ -150,14 +158,26 @@ class _Source(Census):
     def _write_report(self, earlier: Sequence[Point]) -> None:
         pages = {lang: Pages(self, Language(lang), earlier=earlier) for lang in LOCALES}
         files = [(lang, *file) for lang in LOCALES for file in report_files(self, pages[lang]).items()]
+        self._write_metrics(sorted(pages["en"].metrics))
         self._database.execute(
             "CREATE TABLE prepared.site.report AS SELECT unnest(?) AS lang, unnest(?) AS path, unnest(?) AS content",
             [list(column) for column in zip(*files, strict=True)],
         )
 
+    def _write_metrics(self, names: list[str]) -> None:
+        """As one row, with the report's rows of each metric in a column."""
+        columns = {}
+        for name in names:
+            schema = pa.Schema.from_pandas(self.metric(name), preserve_index=False)
+            columns[name] = pa.array([self.public_rows(name)], pa.list_(pa.struct(schema)))
+        self._database.register("report_metrics", pa.table(columns))
+        self._database.execute("CREATE OR REPLACE TABLE prepared.site.metrics AS FROM report_metrics")
+
     def _facts(self) -> str:
         """Only what the pages show: the manifest also has the operator's settings."""
         facts = {name: self.manifest.get(name) for name in ("name", "hash", "finished_at", "counts")}
+        facts["meanings"] = self._meanings
+        facts["partial"] = bool(self.sample) or is_partial(self)
         facts["survey_only"] = self.is_survey_only
         facts["not_surveyed"] = int(self.survey["not_reached"]) if self.survey else 0
         if self.sample:

@@ -4,6 +4,7 @@ It imports nothing of the project, so that it starts quickly.
 """
 
 import json
+import re
 import resource
 import signal
 import sys
@@ -15,6 +16,7 @@ NUMBERS: Final = {"tinyint", "smallint", "integer", "bigint", "hugeint", "float"
 NUMBERS_UNSIGNED: Final = {"utinyint", "usmallint", "uinteger", "ubigint", "uhugeint"}
 # For the interpreter and the threads' stacks, beside what the query may use.
 OVERHEAD: Final = 500_000_000
+MISSING: Final = re.compile(r'with name "?(\w+)"? does not exist')
 
 
 def locked(database: str, memory: int) -> duckdb.DuckDBPyConnection:
@@ -40,11 +42,36 @@ def locked(database: str, memory: int) -> duckdb.DuckDBPyConnection:
     return connection
 
 
-def answer(connection: duckdb.DuckDBPyConnection, sql: str, rows: int, size: int) -> dict[str, Any]:
+def without_ending(sql: str) -> str:
+    """Less the closing semicolons and any comments after them, so that it can stand inside another query."""
+    text = sql.encode()
+    for start, _ in reversed(duckdb.tokenize(sql)):
+        if text[start : start + 1] == b";":
+            text = text[:start]
+        elif not text[start:].startswith((b"--", b"/*")):
+            break
+    return text.decode()
+
+
+def defined(connection: duckdb.DuckDBPyConnection, sql: str, definitions: dict[str, str]) -> duckdb.DuckDBPyRelation:
+    """Bind a statement, after making each derived table that it turns out to need."""
+    while True:
+        try:
+            return connection.sql(sql)
+        except duckdb.CatalogException as error:
+            missing = MISSING.search(str(error))
+            if not missing or missing[1].lower() not in definitions:
+                raise
+        defined(connection, definitions.pop(missing[1].lower()), definitions)
+
+
+def answer(
+    connection: duckdb.DuckDBPyConnection, sql: str, definitions: dict[str, str], rows: int, size: int
+) -> dict[str, Any]:
     statements = connection.extract_statements(sql)
     if [statement.type for statement in statements] != [duckdb.StatementType.SELECT]:
         return {"refusal": "not_select"}
-    result = connection.sql(statements[0].query)
+    result = defined(connection, without_ending(statements[0].query), definitions)
     cells = [
         f"#{place}" if kind.id in NUMBERS | NUMBERS_UNSIGNED else f"#{place}::VARCHAR"
         for place, kind in enumerate(result.types, 1)
@@ -65,7 +92,7 @@ def main() -> None:
     resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
     connection = locked(request["database"], request["memory"])
     try:
-        reply = answer(connection, request["sql"], request["rows"], request["size"])
+        reply = answer(connection, request["sql"], request["definitions"], request["rows"], request["size"])
     except (duckdb.OutOfMemoryException, MemoryError):
         reply = {"refusal": "memory"}
     except duckdb.PermissionException:

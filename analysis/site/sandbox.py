@@ -30,7 +30,9 @@ class QueryResult(NamedTuple):
 
 
 class Sandbox:
-    def __init__(self, database: Path, limits: Limits) -> None:
+    def __init__(self, database: Path, limits: Limits, definitions: dict[str, str] | None = None) -> None:
+        """`definitions` has the statement that makes each table or macro which the file lacks."""
+        self._definitions = definitions or {}
         self.limits = limits
         self._database = database
         self._turns = BoundedSemaphore(limits.at_once)
@@ -41,10 +43,11 @@ class Sandbox:
             raise Refusal(400, "length", **limits)
         if not self._turns.acquire(blocking=False):
             raise Refusal(429, "busy")
+        request = {"database": str(self._database), "definitions": self._definitions, "sql": sql, **limits}
         try:
             process = subprocess.run(
                 [sys.executable, "-P", PROGRAM],
-                input=json.dumps({"database": str(self._database), "sql": sql, **limits}).encode(),
+                input=json.dumps(request).encode(),
                 capture_output=True,
                 timeout=self.limits.seconds,
                 check=False,

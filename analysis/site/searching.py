@@ -1,13 +1,12 @@
 """A visitor's search: its parameters, checked, and one page of its results."""
 
 import math
-import re
 import threading
 from collections.abc import Mapping
 from typing import Any, Final
 
 from ..search.index import MOST_WORDS, Index, SearchError
-from .listings import LONGEST_TEXT
+from .parameters import given_among
 from .refusal import Refusal
 
 PAGE_HITS: Final = 10
@@ -22,7 +21,7 @@ class Searcher:
 
     def answer(self, parameters: Mapping[str, str]) -> tuple[dict[str, Any], int]:
         """The values of the template, and the status."""
-        given = _checked(parameters)
+        given = given_among(PARAMETERS, parameters)
         page = int(given.get("page", 1))
         values: dict[str, Any] = {"given": given, "page": page, "spoken": {}, "results": None, "problem": None}
         if not self._turns.acquire(timeout=2):
@@ -43,15 +42,3 @@ class Searcher:
         finally:
             self._turns.release()
         return values, 200
-
-
-def _checked(parameters: Mapping[str, str]) -> dict[str, str]:
-    given = {name: value.strip() for name, value in parameters.items() if value.strip()}
-    for name, value in given.items():
-        if name not in PARAMETERS:
-            raise Refusal(400, "parameter", name=name[:LONGEST_TEXT], choices=", ".join(PARAMETERS))
-        if len(value) > LONGEST_TEXT:
-            raise Refusal(400, "long", name=name, most=LONGEST_TEXT)
-        if name == "page" and not re.fullmatch("[1-9][0-9]{0,8}", value):
-            raise Refusal(400, "page_number", value=value)
-    return given

@@ -4,9 +4,6 @@ from typing import Final
 
 import duckdb
 
-from netcensus.rules.contacts import HIDDEN
-from netcensus.snapshot.withheld import SERVER_LISTS
-
 TABLES: Final = ("domains", "domain_technologies", "domain_standards")
 
 # A row tells of the bare name and of `www.`, even where neither answered and `host` is null.
@@ -14,10 +11,6 @@ _WITHHELD: Final = """
     SELECT domain FROM domains
     WHERE withheld(domain) OR withheld('www.' || domain) OR withheld(host) OR withheld(address)
 """
-_SERVERS: Final = ", ".join(
-    f"list_transform({column}, lambda name: if(withheld(name), '{HIDDEN}', name)) AS {column}"
-    for column in SERVER_LISTS
-)
 _SURVEY: Final = """
     SELECT
         domain, use, dns_operator, mail_operator, cms,
@@ -28,8 +21,7 @@ _SURVEY: Final = """
 
 def without_opted_out(table: str) -> str:
     """The SQL for one of TABLES, less all that was seen of a domain whose home page has opted out."""
-    columns = f"* REPLACE ({_SERVERS})" if table == "domains" else "*"
-    return f"SELECT {columns} FROM {table} ANTI JOIN ({_WITHHELD}) USING (domain)"
+    return f"SELECT * FROM {table} ANTI JOIN ({_WITHHELD}) USING (domain)"
 
 
 def rank_domains(prepared: duckdb.DuckDBPyConnection) -> None:

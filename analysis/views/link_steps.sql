@@ -33,6 +33,7 @@ WITH referrers AS (
     SELECT
         source, site, site_name, from_page, from_variant, embedded, scheme,
         coalesce(finish, start) AS target,
+        if(finish IS NOT NULL, start, NULL) AS redirected_from,
         coalesce(link_redirects.host, written.host) AS end_host
     FROM written JOIN referrers USING (source) LEFT JOIN link_redirects USING (start)
 ), placed AS (
@@ -49,7 +50,7 @@ WITH referrers AS (
     FROM followed LEFT JOIN site_names ON host = end_host
 )
 SELECT
-    source, site, from_page, from_variant, target, target_site, embedded,
+    source, site, from_page, from_variant, target, redirected_from, target_site, embedded,
     scheme, -- Null for HTTP and HTTPS.
     tld, -- Of a link that leaves its site. Empty where the host has none.
     scheme IS NULL AND NOT embedded AS is_link,

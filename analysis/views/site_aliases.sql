@@ -1,5 +1,5 @@
 -- Sites whose home page redirects to another site's, or is its copy or variant, with the site that stands for them:
--- one whose home page is its own and no variant, then the one that other hosts link to most.
+-- one whose home page is its own and no variant, then the one that other hosts refer to most.
 CREATE TABLE site_aliases AS
 WITH homes AS MATERIALIZED (
     SELECT
@@ -10,16 +10,11 @@ WITH homes AS MATERIALIZED (
     FROM site_homes JOIN verdicts USING (url)
     WHERE url IN (SELECT url FROM site_homes WHERE host = served_by)
     QUALIFY count(*) OVER (PARTITION BY home) > 1
-), linked AS (
-    SELECT host, count(*) AS links_in
-    FROM (SELECT source, split_part(split_part(target, '/', 3), ':', 1) AS host FROM links) SEMI JOIN homes USING (host)
-    WHERE split_part(split_part(source, '/', 3), ':', 1) <> host
-    GROUP BY host
 )
 SELECT
     host,
     first_value(host) OVER (
-        PARTITION BY home ORDER BY is_own DESC, is_variant, links_in DESC NULLS LAST, last_modified NULLS LAST, url, host
+        PARTITION BY home ORDER BY is_own DESC, is_variant, place NULLS LAST, last_modified NULLS LAST, url, host
     ) AS alias_of
-FROM homes LEFT JOIN linked USING (host)
+FROM homes LEFT JOIN site_precedence USING (host)
 QUALIFY alias_of <> host;

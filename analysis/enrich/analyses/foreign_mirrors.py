@@ -116,7 +116,7 @@ class ForeignMirrors(Analysis):
     name = "foreign_mirrors"
     tables = {  # noqa: RUF012
         "foreign_mirrors": Table(
-            "One row for each site or folder that is probably a copy of a foreign original. None lies in another.",
+            "One row for each site or folder that is probably a copy of a foreign original. No two overlap.",
             (
                 Column("host", "text", "The site."),
                 Column("folder", "text", "The path that holds the mirror: `/` for the whole site."),

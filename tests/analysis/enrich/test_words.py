@@ -236,5 +236,5 @@ def test_the_command_prints_text_or_json_and_says_when_there_is_no_index(snapsho
 def test_paging_shows_each_hit_once(client):
     pages = [client.get(f"/en/search?q=promocao&page={number}").text for number in (1, 2, 3)]
     assert sorted(map(int, re.findall(r'href="http://big.pt/(\d+)"', "".join(pages)))) == list(range(25))
-    statuses = {"": 200, "q=%22": 200, "q=a&page=9": 404, "q=a&page=x": 400, "q=a&x=1": 400, f"q={'a-' * 40}": 400}
+    statuses = {"": 200, "q=%22": 200, "q=a&page=9": 404, "q=a&page=x": 400, "q=a&sit=1": 400, f"q={'a-' * 40}": 400}
     assert {query: client.get(f"/en/search?{query}").status_code for query in statuses} == statuses

@@ -149,12 +149,13 @@ def test_links_lead_to_the_checklist_and_to_where_a_domain_redirects(site):
 
 
 def test_the_analysts_own_groups_cannot_be_queried(site):
-    assert "domain_groups" not in read(site, "/en/query").css("summary::text").getall()
+    assert "domain_groups" not in read(site, "/en/query").css(".entry > a code::text").getall()
+    assert site.get("/en/query.csv?sql=FROM domain_groups").status_code == 400
 
 
 def test_a_domain_that_has_opted_out_is_in_no_table(site):
     for table in ("domains", "domain_technologies", "domain_standards", "domain_rankings"):
-        assert table in read(site, "/en/query").css("summary::text").getall()
+        assert table in read(site, "/en/query").css(".entry > a code::text").getall()
         rows = site.get(f"/en/query.csv?sql=FROM {table}").text
         assert "a.pt" in rows and not [name for name in SHY if name in rows], table
     assert {site.get(f"/en/domain/{name}").status_code for name in SHY} == {404}

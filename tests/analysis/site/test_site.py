@@ -105,7 +105,7 @@ def test_text_stays_text(client):
 
 
 def test_bad_requests_are_refused(client):
-    for query in ("sort=x;", "order=up", "page=0", "year=99", "type=x", "colour=red"):
+    for query in ("sort=x;", "order=up", "page=0", "year=99", "type=x", "hots=a.pt", "use=active", "unique=no"):
         assert client.get(f"/en/resources?{query}").status_code == 400
     for path in ("/en/sites?page=9", "/en/site/no.pt", "/fr/", "/en/nothing"):
         assert client.get(path).status_code == 404
