@@ -22,6 +22,7 @@ from netcensus.analysis.search.snippets import highlighted, plain, snippet
 from netcensus.analysis.site.app import create_app
 from netcensus.analysis.site.database import SiteDatabase
 from netcensus.analysis.site.prepare import prepare
+from netcensus.analysis.site.templating import SCRIPT
 from netcensus.cli import app
 from netcensus.cli import search as command
 from netcensus.storage.workspace import Workspace
@@ -210,7 +211,7 @@ def test_an_empty_archive_can_be_searched(tmp_path):
 def test_the_site_escapes_highlights_and_hides(client, lang):
     odd = client.get(f"/{lang}/search?q=estranho").text
     assert "&lt;img src=x&gt; <mark>estranho</mark>" in odd
-    assert not re.search("<script|\x1b|\u202e", odd)
+    assert not re.search("<script|\x1b|\u202e", odd.replace(f"<script>{SCRIPT}</script>", ""))
     contact = client.get(f"/{lang}/search?q=contacto").text
     assert "<mark>contacto</mark> [hidden] ou [hidden]" in contact
     assert not re.search(r"example\.org|213456789", contact)
