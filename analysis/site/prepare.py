@@ -119,7 +119,9 @@ class _Source(Census):
         for name in others:
             if name not in filled and (name,) not in made:
                 self._copy(name, f"SELECT * FROM {name}")
-        steps = [*TABLES, *filled, *profiles, "broken_links", "coverage_facts", *surveyed.TABLES, "report"]
+        # A query cannot make these, since it cannot read the manifest.
+        facts = [name for name, text in sql.statements("views").items() if "manifest_fact" in sql.relations(text)]
+        steps = [*TABLES, *filled, *profiles, "broken_links", *facts, *surveyed.TABLES, "report"]
         began = time.monotonic()
         for number, step in enumerate(steps, 1):
             if (step,) not in made:
