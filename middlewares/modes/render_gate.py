@@ -37,6 +37,7 @@ T = TypeVar("T")
 MOST_OPEN: Final = 6  # To one address, from all the pages of a worker. A browser has as many to one host.
 _LONGEST_TURN: Final = 20.0  # A page goes without a host that it would have to wait longer for.
 _LONGEST_REQUEST: Final = 30.0
+_LONGEST_FIRST_REQUEST: Final = 8.0  # For robots.txt, so that a dead host does not use up the time of a page.
 _MOST_REMEMBERED: Final = 2000
 _CACHE_BYTES: Final = 64_000_000
 _CACHE_SECONDS: Final = 600.0
@@ -227,7 +228,7 @@ class Gate:
         traffic = self._worker.traffic
         headers = {"accept": "*/*", **asked.headers, "user-agent": self._config.user_agent}
         request = traffic.request(asked.url, address, asked.method, [(n.title(), v) for n, v in headers.items()])
-        request.timeout = min(request.timeout, _LONGEST_REQUEST)
+        request.timeout = min(request.timeout, _LONGEST_REQUEST if load else _LONGEST_FIRST_REQUEST)
         if load:
             request.wants_body, request.on_bytes = load.wants_body, load.has_enough
         else:

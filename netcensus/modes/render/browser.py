@@ -16,7 +16,20 @@ from netcensus.errors import StorageError
 PROXY_HOST: Final = "proxy.netcensus.invalid"
 NO_BYPASS: Final = "<-loopback>"  # By default, loopback addresses go past a proxy.
 
+# This list replaces Playwright's own.
+_FEATURES_OFF: Final = (
+    # They make or change requests unasked.
+    "HttpsUpgrades,HttpsFirstBalancedModeAutoEnable,MediaRouter,OptimizationHints,NetworkTimeServiceQuerying,Translate,"
+    "AimEnabled,PreconnectToSearch,LensOverlay,AutofillServerCommunication,WebRtcHideLocalIpsWithMdns,"
+    # Playwright depends on their absence.
+    "AvoidUnnecessaryBeforeUnloadCheckSync,AvoidCorsURLLoaderRestartOnRedirect,"
+    "DestroyProfileOnBrowserClose,PaintHolding,"
+    # They would start processes for every page, to draw a toolbar or to stand by.
+    "WebUIOmniboxPopup,WebUIOmniboxAimPopup,WebUIOmniboxFullPopup,InitialWebUI,WebUIReloadButton,PreloadTopChromeWebUI,"
+    "SpareRendererForSitePerProcess"
+)
 _FLAGS: Final = (
+    f"--disable-features={_FEATURES_OFF}",
     f"--host-resolver-rules=MAP {PROXY_HOST} 127.0.0.1, MAP * ~NOTFOUND",
     "--ignore-certificate-errors",  # It meets no certificate but the proxy's.
     "--disable-quic",
@@ -28,7 +41,7 @@ _FLAGS: Final = (
     "--autoplay-policy=user-gesture-required",
     "--disable-gpu",
 )
-_PASSED_ON: Final = ("PATH", "LANG", "TZ", "TMPDIR", "LD_LIBRARY_PATH", "FONTCONFIG_PATH", "FONTCONFIG_FILE")
+_PASSED_ON: Final = ("PATH", "LANG", "TZ", "LD_LIBRARY_PATH", "FONTCONFIG_PATH", "FONTCONFIG_FILE")
 _PAGES_IN_A_LIFE: Final = 200  # What a browser leaks goes with it.
 _SECONDS_TO_START: Final = 180
 _SECONDS_TO_CLOSE: Final = 10
@@ -75,7 +88,7 @@ class Browsers:
         self._starting = asyncio.Lock()
         self._idle: list[Browser] = []
         self._driver: playwright.Playwright | None = None
-        self._home = tempfile.TemporaryDirectory(prefix="netcensus-browser-", ignore_cleanup_errors=True)
+        self._home = tempfile.TemporaryDirectory(prefix="netcensus-", ignore_cleanup_errors=True)
 
     @contextlib.asynccontextmanager
     async def one(self) -> AsyncIterator[Browser]:
@@ -105,7 +118,7 @@ class Browsers:
                 chromium = await self._driver.chromium.launch(
                     executable_path=self._path,
                     args=_FLAGS,
-                    env={**passed_on, "HOME": self._home.name},
+                    env={**passed_on, "HOME": self._home.name, "TMPDIR": self._home.name},
                     chromium_sandbox=os.geteuid() != 0,  # Chromium refuses it to root.
                     # What the browser does outside a page goes to a name that it cannot resolve.
                     proxy={"server": "http://nowhere.invalid:1", "bypass": NO_BYPASS},

@@ -17,7 +17,7 @@ from playwright import async_api as playwright
 from netcensus.config import Config
 from netcensus.model.urls import host_of, is_web
 from netcensus.modes.render import TIMEOUT
-from netcensus.modes.render.browser import NO_BYPASS, PROXY_HOST, Browser
+from netcensus.modes.render.browser import NO_BYPASS, PROXY_HOST, Browser, CannotBrowse
 from netcensus.modes.render.load import Load
 from netcensus.modes.render.proxy import USER, Proxy
 from netcensus.modes.render.thumbnail import blank_contacts
@@ -36,6 +36,7 @@ _WAITING_SHARE: Final = 2 / 3  # Of the time. A page that is never quiet is then
 _MOST_CROWDING: Final = 10.0
 _LEAST_FREE: Final = 300_000_000  # Bytes. With less, a failure is the machine's.
 _LONGEST_DOM: Final = 32_000_000
+_SECONDS_TO_OPEN: Final = 60.0
 _SECONDS_TO_CLOSE: Final = 15
 _CRITERION: Final = re.compile(r"wcag(\d)(\d)(\d+)")
 
@@ -65,7 +66,8 @@ class Tab:
         self._browser, self._load, self._config = browser, load, config
         self._audits, self._pictures = audits, pictures
         self._spent = 0.0  # Seconds that are the page's own.
-        self._allowed = config.page_seconds
+        self._allowed = _SECONDS_TO_OPEN
+        self._has_begun = False  # The browser has been given the page.
         self._context: playwright.BrowserContext | None = None
         self._sight: Sight | None = None
 
@@ -97,13 +99,18 @@ class Tab:
                     self._browser.kill()
                     self._give_up("memory")
         if work.done() and (error := work.exception()):
-            if not isinstance(error, playwright.Error):
+            # A lost driver is a bare Exception.
+            if not isinstance(error, playwright.Error) and type(error) is not Exception:
                 raise error
             self._give_up(CRASH)
 
     def _give_up(self, reason: str) -> None:
         if self._load.is_over:
             return
+        if not self._has_begun:  # The page had no part in it. An old browser is replaced, and the page loaded again.
+            reason = CRASH
+            if not self._browser.pages:
+                self._load.our_fault = CannotBrowse("Chromium opens no page. Mend it and run the same command again.")
         if reason != "memory" and psutil.virtual_memory().available < _LEAST_FREE:
             self._load.our_fault = MemoryError()
         self._browser.is_sound &= reason != CRASH
@@ -111,12 +118,10 @@ class Tab:
         self._load.end(None if self._sight else {"outcome": "limit", "reason": reason})
 
     async def _close(self) -> None:
-        try:
-            if self._context and self._browser.is_sound:
+        if self._context and self._browser.is_sound:
+            with contextlib.suppress(Exception):
                 await asyncio.wait_for(self._context.close(), _SECONDS_TO_CLOSE)
                 return
-        except (playwright.Error, TimeoutError):
-            pass
         self._browser.kill()
 
     async def _work(self, proxy: Proxy) -> None:
@@ -134,7 +139,7 @@ class Tab:
         self._top = (await self._frames())[0]["id"]
         self._session.on("Fetch.requestPaused", self._steer)
         await self._session.send("Fetch.enable", {"patterns": [{"resourceType": "Document"}]})
-        self._spent = 0.0
+        self._spent, self._allowed, self._has_begun = 0.0, self._config.page_seconds, True
         await self._session.send("Page.navigate", {"url": self._load.url})
         while not self._sight:
             await self._await_quiet()
