@@ -50,7 +50,7 @@ class Load:
         self.is_over = False
         self.under_way: set[asyncio.Task[FetchResult | None]] = set()
         self._going_to: str | None = None
-        self._navigations = self._tries = self._decoded = 0
+        self._navigations = self.tries = self._decoded = 0
         self._ports: set[str] = set()
 
     def may_navigate(self, url: str) -> bool:
@@ -102,8 +102,8 @@ class Load:
             return None
 
     async def _answer(self, asked: Asked) -> FetchResult | None:
-        self._tries += 1
-        if self._tries > MOST_REQUESTS:
+        self.tries += 1
+        if self.tries > MOST_REQUESTS:
             self.end({"outcome": "limit", "reason": "requests"})
         url = normalize(asked.url)
         if self.is_over or not url or not is_web(url) or self._is_browsers_own(url):
@@ -151,7 +151,7 @@ class Load:
         return None
 
     def _is_usable(self, asked: Asked, url: str, result: FetchResult, *, is_document: bool, is_top: bool) -> bool:
-        if result.status is None or (result.error and self._tries > 1):
+        if result.status is None or (result.error and self.tries > 1):
             self.failed_at = time.monotonic() if result.error != "refused" else self.failed_at
             self._go_without(asked, {"outcome": "network_error", "error": result.error}, is_top=is_top)
             return False

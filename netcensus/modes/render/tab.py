@@ -177,11 +177,11 @@ class Tab:
     async def _await_quiet(self) -> None:
         load, seen = self._load, None
         asked_at = changed_at = self._spent
-        requests = 0
+        tries = 0
         while True:
             await asyncio.sleep(_TICK)
-            if load.under_way or requests != load.requests:
-                asked_at, requests = self._spent, load.requests
+            if load.under_way or tries != load.tries:
+                asked_at, tries = self._spent, load.tries
             is_late = self._spent > self._config.page_seconds * _WAITING_SHARE
             if self._spent - asked_at < _QUIET / 2 and not is_late:
                 continue
