@@ -9,7 +9,7 @@ import typer
 from netcensus.cli.notices import read_names, tell_if_stale, tell_unreadable
 from netcensus.cli.options import CensusOption, LanguageCode, SettingsOption, WorkspaceOption
 from netcensus.cli.progress import row_counter, status_line
-from netcensus.config import BACK_ENDS, NOTES, read_config
+from netcensus.config import BACK_ENDS, NOTES, Config, read_config
 from netcensus.files.terminal import say
 from netcensus.storage.workspace import DEFAULT_WORKSPACE, Census, Workspace, parse_settings
 
@@ -35,19 +35,21 @@ def report(
     providers: Annotated[
         Path | None, typer.Option(metavar="FILE", help="A prefix-to-AS file. It is kept for later reports.")
     ] = None,
+    pdf: Annotated[bool, typer.Option("--pdf", help="Also print report.pdf. It needs Chromium.")] = False,
     workspace: WorkspaceOption = DEFAULT_WORKSPACE,
     census: CensusOption = None,
     settings: SettingsOption = None,
 ) -> None:
     """Write the report: a page that opens offline, and summary.json."""
     from netcensus.analysis.crosslinks import relink
-    from netcensus.analysis.report import write_report
+    from netcensus.analysis.report import write_files, write_report
     from netcensus.analysis.series import earlier_points
     from netcensus.snapshot.parquet import take
     from netcensus.snapshot.withheld import Withheld
 
-    back_ends, notes = _usable(parse_settings(settings or ()))
-    with Workspace(workspace, back_ends) as censuses, row_counter() as progress:
+    local, notes = _usable(parse_settings(settings or ()), pdf=pdf)
+    with Workspace(workspace, local) as censuses, row_counter() as progress:
+        chromium = _printer(censuses.config) if pdf else None  # Now, and not after minutes of queries.
         opened = censuses.census(census)
         if groups:
             _keep_groups(groups, opened)
@@ -65,16 +67,31 @@ def report(
         )
     relink(workspace, folder)
     print(f"The report is in {index}")
+    if chromium:
+        from netcensus.analysis.pdf import pdf_bytes
+
+        with status_line("Printing the PDF"):
+            write_files(folder, {"report.pdf": pdf_bytes(index, chromium)})
+        print(f"The PDF is in {folder / 'report.pdf'}")
+    elif (folder / "report.pdf").exists():
+        say(f"{folder / 'report.pdf'} is of an earlier report. Give --pdf to print it again.")
 
 
-def _usable(given: dict[str, str]) -> tuple[dict[str, str], dict[str, str | None]]:
-    """The back ends and the notes among the settings. Any other is named as having no effect."""
+def _printer(config: Config) -> str:
+    from netcensus.modes.render.installation import find_chromium
+
+    return find_chromium(config, "print a PDF", ("playwright", "pypdf"))
+
+
+def _usable(given: dict[str, str], *, pdf: bool) -> tuple[dict[str, str], dict[str, str | None]]:
+    """The settings of this machine, and the notes. Any other is named as having no effect."""
     checked = read_config(given).remembered()
-    if idle := sorted(given.keys() - {*BACK_ENDS, *NOTES}):
+    local = (*BACK_ENDS, "CENSUS_CHROMIUM") if pdf else BACK_ENDS
+    if idle := sorted(given.keys() - {*local, *NOTES}):
         say(f"Ignoring {', '.join(idle)}: a report tells of the census as it was taken.")
     # A new note must not be hidden by the translation of the old one.
     notes = {name: checked[name] for name in NOTES if name in given or "CENSUS_NOTE" in given}
-    return {name: given[name] for name in BACK_ENDS if name in given}, notes
+    return {name: given[name] for name in local if name in given}, notes
 
 
 def _keep_groups(source: Path, census: Census) -> None:
