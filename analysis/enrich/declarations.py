@@ -31,6 +31,7 @@ _SUSPECT: Final = re.compile(
     rf"Ã(?!(?<=[A-ZÇ]Ã)[\xa0»…”’®™–—]){_LATER_BYTE}|[ÂÄÅ]{_LATER_BYTE}|[âïð]{_LATER_BYTE}{{2}}"
     rf"|(?:[Æ-î]{_LATER_BYTE}{{1,2}}){{3}}"
 )
+_SUSPECT_PAIR: Final = re.compile(f"[Â-ð]{_LATER_BYTE}")  # Each suspect starts so, and this is found far sooner.
 _MOST_SUSPECTS: Final = 20
 _LOST_LETTER: Final = re.compile(r"\w\ufffd|\ufffd\w")
 
@@ -98,7 +99,9 @@ def has_mojibake(prose: str) -> bool:
     """Whether text was garbled before it was put in the page, as "informaÃ§Ã£o" or "informa��o"."""
     if "\ufffd" in prose and _LOST_LETTER.search(prose):
         return True
-    for suspect in islice(_SUSPECT.finditer(prose), _MOST_SUSPECTS):
+    if prose.isascii() or not (first := _SUSPECT_PAIR.search(prose)):
+        return False
+    for suspect in islice(_SUSPECT.finditer(prose, first.start()), _MOST_SUSPECTS):
         from ftfy import fix_encoding
 
         around = prose[max(suspect.start() - 10, 0) : suspect.end() + 10]

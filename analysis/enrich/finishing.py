@@ -37,10 +37,13 @@ def write_table(path: Path, table: Table, parts: Iterable[pa.Table]) -> None:
         for part in parts:
             write(part.select(schema.names).cast(schema))
     draft.replace(path)
+    pa.default_memory_pool().release_unused()
 
 
 class _FinishingCensus(Census):
     def finish(self, analysis: Analysis, folder: Path) -> None:
+        # Or else it keeps what it has read of each file, and the texts alone fill its memory.
+        self._database.execute("SET enable_external_file_cache = false")
         for path in folder.glob("*.parquet"):
             self._show(path)
         for name, batches in analysis.finish(self._database):

@@ -3,8 +3,8 @@
 import re
 import tomllib
 from collections import Counter
-from collections.abc import Iterator
-from functools import cache, cached_property
+from collections.abc import Iterable, Iterator
+from functools import cache
 from importlib.resources import files
 from typing import Any, Final, Literal, NamedTuple
 
@@ -13,9 +13,9 @@ from pydantic import BaseModel
 from netcensus.content.page import read_page
 from netcensus.content.unseen.placeholder_marks import PATTERNS
 from netcensus.content.unseen.shells import is_shell
-from netcensus.model.accents import without_accents
 from netcensus.model.urls import target_of
 
+from .characters import folded, folded_words
 from .page import Page
 
 OTHER: Final = "other"
@@ -25,7 +25,6 @@ RULES_FILE: Final = files("netcensus.analysis.enrich") / "kinds.toml"
 _HEAD, _FOOT = 6_000, 2_000  # Menus and footers tell a kind better than the middle of a long text.
 _LONGEST_CUE: Final = 20_000
 _LONGEST_SHELL: Final = 1_000  # Characters of text. A longer page is not parsed again to ask.
-_WORD: Final = re.compile(r"[^\W_]+")
 # Not parsed as JSON, because much JSON-LD is invalid or cut short.
 _JSON_TYPE: Final = re.compile(r'"@type"\s{0,20}:\s{0,20}("[^"]{1,80}"|\[[^\]]{1,300}\])')
 
@@ -48,14 +47,9 @@ class Rule(BaseModel, extra="forbid"):
     least: int = 1
     shorter: int | None = None
 
-    @cached_property
-    def phrases(self) -> frozenset[str]:
-        return frozenset(_spaced(folded(phrase)) for phrase in self.words.split(",") if phrase.strip())
-
-
-def folded(text: str) -> str:
-    """In lower case, without accents."""
-    return without_accents(text).casefold()
+    @property
+    def phrases(self) -> set[tuple[str, ...]]:
+        return {tuple(folded_words(phrase)) for phrase in self.words.split(",")} - {()}
 
 
 @cache
@@ -73,18 +67,31 @@ def _with_marks(rule: dict[str, Any]) -> dict[str, Any]:
     return rule
 
 
+@cache
+def _phrases() -> dict[Place, dict[str, list[tuple[str, int]]]]:
+    """For each place, the phrases under their longest word, each with the number of its rule."""
+    index: dict[Place, dict[str, list[tuple[str, int]]]] = {}
+    for number, rule in enumerate(rules()):
+        for words in rule.phrases:
+            index.setdefault(rule.place, {}).setdefault(max(words, key=len), []).append((_spaced(words), number))
+    return index
+
+
 def judge(page: Page) -> KindVerdict:
-    cues = {place: folded(text[:_LONGEST_CUE]) for place, text in _cues(page)}
-    words = {place: _spaced(cues[place]) for place in {rule.place for rule in rules() if rule.words}}
-    fired = []
-    for rule in rules():
-        if rule.shorter and len(page.text) >= rule.shorter:
+    cues = {place: text[:_LONGEST_CUE] for place, text in _cues(page) if text}
+    found: Counter[int] = Counter()
+    for place, phrases in _phrases().items():
+        if place in cues and (keys := phrases.keys() & (words := folded_words(cues[place]))):
+            spaced = _spaced(words)
+            found.update(number for key in keys for phrase, number in phrases[key] if phrase in spaced)
+    cues = {place: folded(text) for place, text in cues.items()}
+    fired, length = [], len(page.text)
+    for number, rule in enumerate(rules()):
+        if rule.shorter and length >= rule.shorter:
             continue
-        if rule.pattern:
-            found = len({match[0] for match in rule.pattern.finditer(cues[rule.place])})
-        else:
-            found = sum(map(words[rule.place].__contains__, rule.phrases))
-        if found >= rule.least:
+        if rule.pattern and rule.pattern.search(cue := cues.get(rule.place, "")):
+            found[number] = len({match[0] for match in rule.pattern.finditer(cue)})
+        if found.get(number, 0) >= rule.least:
             fired.append(rule)
     points: Counter[str] = Counter()
     for rule in fired:
@@ -96,8 +103,8 @@ def judge(page: Page) -> KindVerdict:
     return KindVerdict(kind, most, [f"{kind}.{rule.name}" for rule in strongest])
 
 
-def _spaced(text: str) -> str:
-    return f" {' '.join(_WORD.findall(text))} "
+def _spaced(words: Iterable[str]) -> str:
+    return f" {' '.join(words)} "
 
 
 def _cues(page: Page) -> Iterator[tuple[Place, str]]:
@@ -124,5 +131,6 @@ def _cues(page: Page) -> Iterator[tuple[Place, str]]:
 def _traits(page: Page) -> Iterator[str]:
     if page.tree.css_first("input[type=password i]"):
         yield "password"
-    if len(page.text) < _LONGEST_SHELL and is_shell(read_page(page.html), page.archived.body):
+    may_be_shell = len(page.text) < _LONGEST_SHELL and page.tree.css_first("script")
+    if may_be_shell and is_shell(read_page(page.html), page.archived.body):
         yield "shell"

@@ -6,11 +6,11 @@ from typing import Final
 
 from selectolax.lexbor import LexborHTMLParser
 
-from netcensus.content.parsing import parse
+from netcensus.content.parsing import parse_checked
 from netcensus.model.urls import host_of
 from netcensus.storage.archive.reader import ArchivedPage
 
-from . import languages
+from .languages import Guess, guesses
 
 MAX_TEXT: Final = 250_000  # Characters of a page's text that are analysed.
 
@@ -23,6 +23,9 @@ _BLOCKS: Final = (
 _BREAK: Final = "\N{PARAGRAPH SEPARATOR}"
 # Accents are among such signs, and to normalise a run of them takes the square of its length.
 _ENDLESS_SIGNS: Final = re.compile(r"([^\w\s]{200})[^\w\s]+")
+# Few texts have so long a run of bytes that are no space, letter or digit in ASCII, and only they can match that.
+_RUNS: Final = bytes(not (bytes([byte]).isalnum() or bytes([byte]).isspace()) for byte in range(256))
+_LONG_RUN: Final = b"\1" * 200
 
 
 class Page:
@@ -35,10 +38,15 @@ class Page:
     def html(self) -> str:
         return self.archived.text
 
-    @cached_property
+    @property
     def tree(self) -> LexborHTMLParser:
         """All analyses share it, so none may change it."""
-        return parse(self.html)
+        return self._parsed[0]
+
+    @property
+    def is_parsed_whole(self) -> bool:
+        """False where the tree is of a page that had to be flattened or cut."""
+        return self._parsed[1]
 
     @cached_property
     def title(self) -> str:
@@ -58,7 +66,16 @@ class Page:
     @cached_property
     def language(self) -> str | None:
         """The ISO 639 code of the language of its prose, or None where there is too little to tell."""
-        return languages.detect(self.prose)
+        return self.languages[0].language if self.languages else None
+
+    @cached_property
+    def languages(self) -> list[Guess]:
+        """Those of its prose, each with its share, the largest first."""
+        return guesses(self.prose)
+
+    @cached_property
+    def _parsed(self) -> tuple[LexborHTMLParser, bool]:
+        return parse_checked(self.html)
 
     @cached_property
     def _texts(self) -> tuple[str, str]:
@@ -79,5 +96,6 @@ class Page:
 
 
 def _lines(text: str) -> str:
-    lines = "\n".join(filter(None, (" ".join(block.split()) for block in text.split(_BREAK))))
-    return _ENDLESS_SIGNS.sub(r"\1", lines[:MAX_TEXT])
+    blocks = filter(None, map(str.strip, text.split(_BREAK)))
+    lines = "\n".join(map(" ".join, map(str.split, blocks)))[:MAX_TEXT]
+    return _ENDLESS_SIGNS.sub(r"\1", lines) if _LONG_RUN in lines.encode(errors="replace").translate(_RUNS) else lines

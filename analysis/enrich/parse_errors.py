@@ -12,7 +12,9 @@ from xml.parsers import expat
 
 from netcensus.content.parsing import ParseLimits
 
-_PIECE: Final = 1_024
+from .characters import unusual
+
+_PIECE: Final = 4_096
 _SLOWER: Final = 4  # Than the crawl's parser.
 _KINDS: Final = {
     "cut_short": r"Saw EOF|EOF |Unexpected EOF",
@@ -55,7 +57,7 @@ def html_errors(html: str, *, whole: bool) -> tuple[Counter[str], bool]:
     if not _DOCTYPE.match(html):
         errors["no_doctype"] = 1
         errors["stray_tag"] -= 1  # The parser's word for whatever stood in the doctype's place.
-    errors["bad_character"] += len(_CONTROL.findall(html))
+    errors["bad_character"] += len(_CONTROL.findall(unusual(html)))
     return +errors, whole
 
 

@@ -14,7 +14,8 @@ from netcensus.country.words import WORD, Words, fold, words_of
 
 _REACH: Final = 70  # Characters on each side that are looked at.
 _MOST_CANDIDATES: Final = 2_000
-_CAPITALISED: Final = re.compile(r"\b[^\W\da-zß-ÿ_]\w+")
+# It opens with a plain set of characters, which the search can skip to.
+_CAPITALISED: Final = re.compile(r"[^\0-@\[-\x7fß-ÿ](?<=\b[^\W\d])\w+")
 # Punctuation ends a phrase. A full stop after a few letters is more often that of `Av.` or `Dr.`.
 _PHRASE_END: Final = re.compile(r"[\n,;:!?|()·•–—]| - |(?<=\w{5})\.|(?<=[0-9])\.")
 
@@ -34,7 +35,9 @@ class Gazetteer:
 
     def mentions(self, text: str) -> Iterator[Mention]:
         end = 0
-        candidates = (found.start() for found in _CAPITALISED.finditer(text) if fold(found[0]) in self._first_words)
+        if not (firsts := {word for word in set(_CAPITALISED.findall(text)) if fold(word) in self._first_words}):
+            return
+        candidates = (found.start() for found in _CAPITALISED.finditer(text) if found[0] in firsts)
         for start in islice(candidates, _MOST_CANDIDATES):
             if start < end:
                 continue

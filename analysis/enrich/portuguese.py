@@ -46,6 +46,7 @@ _CONTRACTED: Final = (
     (r"ô-l[oa]s?$", "or"),
 )
 _RULES: Final = [(re.compile(pattern), today) for pattern, today in (*_BEFORE_1990, *_BRAZILIAN, *_CONTRACTED)]
+_ANY_RULE: Final = re.compile("|".join(pattern.pattern for pattern, _ in _RULES))
 
 # What a hyphen joins to a verb: pronouns, and the endings that follow them.
 PRONOUN: Final = re.compile(r"[ln]?[oa]s?|[mts]e|[nv]os|lh[eoa]s?|[mt][oa]s?|á|ás|ão|ei|emos|eis|ia[sm]?|íamos")
@@ -53,7 +54,9 @@ PRONOUN: Final = re.compile(r"[ln]?[oa]s?|[mts]e|[nv]os|lh[eoa]s?|[mt][oa]s?|á|
 
 def other_spellings(word: str) -> set[str]:
     """Each change alone, since `contactável` keeps what `actual` lost, and all of them together."""
-    found = set()
+    found: set[str] = set()
+    if not _ANY_RULE.search(word):
+        return found
     wholly = word
     for pattern, today in _RULES:
         for match in pattern.finditer(word):

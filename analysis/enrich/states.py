@@ -13,7 +13,7 @@ from netcensus.snapshot.columnar import to_arrow, writing_to
 from netcensus.storage.workspace import Census
 from netcensus.tables import Row
 
-from . import registry
+from . import languages, registry
 from .base import Analysis
 from .finishing import write_table
 
@@ -56,7 +56,8 @@ def recipe_of(analysis: Analysis, census: Census) -> str:
     shapes = {
         name: [each[:2] for each in table.columns] for name, table in {**analysis.tables, **analysis.drafts}.items()
     }
-    return digest(census.id, analysis.version, analysis.inputs(), shapes, source)
+    # Any analysis may ask for a page's language.
+    return digest(census.id, analysis.version, analysis.inputs(), shapes, source, languages.detector())
 
 
 def digest(*values: object) -> str:

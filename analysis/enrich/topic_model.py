@@ -4,8 +4,8 @@ import gzip
 import json
 import re
 import zlib
-from collections import Counter
 from functools import cached_property
+from itertools import repeat
 from pathlib import Path
 from typing import Annotated, Final, Literal, NamedTuple, Self
 
@@ -18,7 +18,7 @@ from netcensus.files.drafts import replacing
 from netcensus.model.urls import host_of
 from netcensus.snapshot.columnar import writing_to
 
-from .kind_rules import folded
+from .characters import folded_words
 from .page import Page
 
 FORMAT: Final = 1  # It also stands for the way that `terms_of` reads a page.
@@ -28,7 +28,8 @@ _LARGEST_FILE: Final = 200_000_000  # Bytes, unpacked.
 _TEXT: Final = 20_000  # Characters of a page that are read.
 _TITLE_WEIGHT: Final = 3
 _NAME: Final = re.compile(r"[^\W_][\w-]{0,59}")
-_TERM: Final = re.compile(r"[^\W\d_]{2,30}")
+_LONGEST_TERM: Final = 30  # Letters. A longer run is cut into several terms.
+_TERM: Final = re.compile(rf"\S{{2,{_LONGEST_TERM}}}")
 
 Share = Annotated[float, Field(ge=0, le=1)]
 Count = Annotated[int, Field(ge=0, lt=2**31)]
@@ -37,7 +38,12 @@ Grouping = Literal["site", "page"]
 
 
 def terms_of(page: Page) -> list[str]:
-    return _TERM.findall(folded(page.title[:300])) * _TITLE_WEIGHT + _TERM.findall(folded(page.text[:_TEXT]))
+    return _terms(page.title[:300]) * _TITLE_WEIGHT + _terms(page.text[:_TEXT])
+
+
+def _terms(text: str) -> list[str]:
+    words = [word for word in folded_words(text, digits=False) if len(word) > 1]
+    return _TERM.findall(" ".join(words)) if max(map(len, words), default=0) > _LONGEST_TERM else words
 
 
 def printable(text: str) -> str:
@@ -92,16 +98,18 @@ class Model(BaseModel):
 
     @cached_property
     def _arrays(self) -> tuple[dict[str, int], NDArray[np.float64], NDArray[np.float64]]:
-        return {term: at for at, term in enumerate(self.terms)}, np.array(self.rarities), np.array(self.weights)
+        places = {term: at for at, term in enumerate(self.terms)}
+        return places, np.array(self.rarities), np.array(self.weights).T.copy()
 
     def chances(self, terms: list[str]) -> NDArray[np.float64] | None:
         """The probability of each label, or None for a page with no word that the model knows."""
         places, rarities, weights = self._arrays
-        known = {places[term]: count for term, count in Counter(terms).items() if term in places}
-        if not known:
+        found = np.fromiter(map(places.get, terms, repeat(-1)), np.int32, len(terms))
+        known, counts = np.unique(found[found >= 0], return_counts=True)
+        if not len(known):
             return None
-        values = (1 + np.log(list(known.values()))) * rarities[list(known)]
-        scores = weights[:, list(known)] @ (values / np.linalg.norm(values)) + self.intercepts
+        values = (1 + np.log(counts)) * rarities[known]
+        scores = (values / np.linalg.norm(values)) @ weights.take(known, axis=0) + self.intercepts
         odds: NDArray[np.float64] = np.exp(scores - scores.max())
         return odds / float(odds.sum())
 

@@ -7,6 +7,7 @@ of pages, so that what one site repeats on every page weighs as one site.
 import re
 from collections import Counter
 from functools import cache
+from itertools import filterfalse
 from typing import TYPE_CHECKING, Final
 
 if TYPE_CHECKING:
@@ -83,10 +84,16 @@ def used_words(prose: str, language: str | None) -> list[str]:
     """In lower case, the most used first. Empty in a language without a list of stop words."""
     if not (stop_words := _stop_words(language)):
         return []
-    blocks = filter(_is_running, prose.lower().split("\n"))
-    running = "\n".join(block for block in blocks if language == "en" or not _ENGLISH.search(block))
-    counts = Counter(_WORD.findall(running))
-    return [word for word, _ in counts.most_common() if word not in stop_words][:PAGE_WORDS]
+    blocks = [block for block in prose.lower().split("\n") if _is_running(block)]
+    running = "\n".join(blocks if language == "en" else filterfalse(_ENGLISH.search, blocks))
+    counts: dict[str, int] = {}
+    for stretch, count in Counter(running.split()).items():  # Most are one word as they stand.
+        if stretch in stop_words and stretch.isalpha():
+            continue
+        for word in (stretch,) if stretch.isalpha() and 3 <= len(stretch) <= 30 else _WORD.findall(stretch):
+            if word not in stop_words:
+                counts[word] = counts.get(word, 0) + count
+    return sorted(counts, key=counts.__getitem__, reverse=True)[:PAGE_WORDS]
 
 
 def of_languages(database: "duckdb.DuckDBPyConnection") -> "list[pa.Table]":

@@ -42,13 +42,18 @@ class ParseLimits(NamedTuple):
 
 
 def parse(html: str) -> LexborHTMLParser:
+    return parse_checked(html)[0]
+
+
+def parse_checked(html: str) -> tuple[LexborHTMLParser, bool]:
+    """Also whether the page was parsed as it is: whole, and not flattened."""
     source = _source(html)
     budget = ParseLimits.of(len(source))
     tree, cut = _attempt(source, budget)
     if cut is None:
-        return tree
+        return tree, len(html) <= MAX_TAGS or html.count("<") <= MAX_TAGS
     del tree
-    return _attempt(_utf8(flattened(source.decode())), budget)[0]
+    return _attempt(_utf8(flattened(source.decode())), budget)[0], False
 
 
 def affordable_start(html: str) -> str:

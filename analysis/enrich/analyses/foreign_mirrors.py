@@ -114,6 +114,7 @@ _PAGE: Final = (Column("url", "text", "The page."), Column("host", "text", "Its 
 
 class ForeignMirrors(Analysis):
     name = "foreign_mirrors"
+    version = 2
     tables = {  # noqa: RUF012
         "foreign_mirrors": Table(
             "One row for each site or folder that is probably a copy of a foreign original. No two overlap.",

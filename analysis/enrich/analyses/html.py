@@ -85,11 +85,11 @@ class Html(Analysis):
 def faults_of(page: Page) -> tuple[Counter[str], bool]:
     """The page's faults by kind, and whether all of it was checked."""
     archived = page.archived
-    if not page.html.strip():
+    if not page.html or page.html.isspace():
         return Counter(empty_page=1), True
     if not is_html(archived.body, page.html):
         return Counter(wrong_type=1), True
-    html = _affordable(page.html, archived.truncated)
+    html = _affordable(page)
     whole = len(html) == len(page.html) and not archived.truncated
     tree = page.tree if whole else parse(html)
     is_xml = media_type(archived.headers.get("content-type"))[0] == "application/xhtml+xml"
@@ -108,10 +108,13 @@ def faults_of(page: Page) -> tuple[Counter[str], bool]:
     return +faults, whole
 
 
-def _affordable(html: str, truncated: bool) -> str:
+def _affordable(page: Page) -> str:
     """As much as can be parsed cheaply. Flattening, as the crawl does, would hide some errors and make others."""
-    end = len(affordable_start(html[:MAX_LENGTH]))
-    if end == len(html) and not truncated:
+    html = page.html
+    # The checker takes scripts to be run, which changes only how a `noscript` is parsed.
+    is_proven = page.is_parsed_whole and len(html) <= MAX_LENGTH and page.tree.css_first("noscript, template") is None
+    end = len(html if is_proven else affordable_start(html[:MAX_LENGTH]))
+    if end == len(html) and not page.archived.truncated:
         return html
     return html[: html.rfind(">", 0, end) + 1]
 

@@ -7,7 +7,7 @@ from typing import ClassVar, Final
 from netcensus.tables import Column, Row
 
 from ..base import Analysis, Table
-from ..languages import code_of, guesses
+from ..languages import code_of
 from ..page import Page
 
 LEAST_SECOND_SHARE: Final = 0.2
@@ -35,12 +35,12 @@ PAGE_LANGUAGES: Final = Table(
 
 class LanguageAnalysis(Analysis):
     name = "language"
-    version = 2
+    version = 3
     tables: ClassVar = {"page_languages": PAGE_LANGUAGES}
 
     def read(self, page: Page) -> Iterator[tuple[str, Row]]:
-        found = guesses(page.prose)
-        language = found[0].language if found else None
+        found = page.languages
+        language = page.language
         source, codes = _declaration(page)
         second = next((other for other, share in found[1:] if share >= LEAST_SECOND_SHARE), None)
         declared = next((code for code in (language, second) if code in codes), next(iter(codes), None))
@@ -60,17 +60,18 @@ class LanguageAnalysis(Analysis):
 
 def _declaration(page: Page) -> tuple[str | None, list[str]]:
     """In the order in which a browser heeds them."""
-    roots = page.tree.css(":root, :root > body")
-    sources: dict[str, Iterable[str | None]] = {
-        "lang": [node.attrs.get("lang") for node in roots],
-        "xml:lang": [node.attrs.get("xml:lang") for node in roots],
-        "meta": [node.attrs.get("content") for node in page.tree.css(_METAS)],
-        "header": page.archived.headers.get("content-language", []),
-    }
-    for source, values in sources.items():
+    for source, values in _declared(page):
         if codes := _codes(values):
             return source, codes
     return None, []
+
+
+def _declared(page: Page) -> Iterator[tuple[str, Iterable[str | None]]]:
+    roots = [node.attributes for node in (page.tree.root, page.tree.body) if node is not None]
+    yield "lang", [root.get("lang") for root in roots]
+    yield "xml:lang", [root.get("xml:lang") for root in roots]
+    yield "meta", [node.attrs.get("content") for node in page.tree.css(_METAS)]
+    yield "header", page.archived.headers.get("content-language", [])
 
 
 def _codes(values: Iterable[str | None]) -> list[str]:

@@ -37,6 +37,7 @@ PAGE_SPELLING: Final = Table(
 
 class Spelling(Analysis):
     name = "spelling"
+    version = 2
     tables: ClassVar = {"page_spelling": PAGE_SPELLING}
 
     def missing(self) -> str | None:

@@ -1,19 +1,22 @@
 """The search index, and the most frequent words. A page that says `noindex` is in neither."""
 
 import re
+import unicodedata
 from collections.abc import Iterable, Iterator
-from typing import TYPE_CHECKING, ClassVar, Final
+from functools import cache
+from typing import TYPE_CHECKING, Any, ClassVar, Final
 
 from xxhash import xxh3_128_hexdigest
 
 from netcensus.content.page import ROBOT_NAMES
-from netcensus.rules.contacts import HIDDEN, hide_contacts
+from netcensus.rules.contacts import HIDDEN, SUSPECT_TEXT, hide_contacts
 from netcensus.tables import Column, Row
 
 from ...search import layout
 from ...search.folding import tidy
 from .. import terms, vocabulary
 from ..base import Analysis, Table
+from ..characters import unusual
 from ..page import Page
 
 if TYPE_CHECKING:
@@ -48,7 +51,7 @@ _PAGES: Final = "SELECT search_ranks.*, language, title, text, quotable FROM pag
 
 class WordsAnalysis(Analysis):
     name = "words"
-    version = 2
+    version = 3
     tables: ClassVar = {
         "frequent_words": Table(
             "The 100 most frequent words of running text in each of the ten largest languages, less stop words.",
@@ -111,15 +114,17 @@ class WordsAnalysis(Analysis):
         if _NOINDEX.search(directives) or not (page.title or page.text):
             return
         row = {"url": page.url, "language": page.language}
-        title, text = tidy(page.title[: 2 * LONGEST_TITLE]), tidy(page.text)
+        title, text = tidy(page.title[: 2 * LONGEST_TITLE]), _tidied(page.text)
+        public = _without_contacts(text)
         texts = {
             "title": hide_contacts(title)[:LONGEST_TITLE],
-            "text": hide_contacts(text),
+            "text": public,
             "digest": xxh3_128_hexdigest(f"{title}\n{text}".encode()),
             "quotable": not _NOSNIPPET.search(directives),
         }
         yield "page_texts", row | texts
-        if words := vocabulary.used_words(hide_contacts(tidy(page.prose)).replace(HIDDEN, " "), page.language):
+        prose = public if page.prose == page.text else _without_contacts(_tidied(page.prose))
+        if words := vocabulary.used_words(prose.replace(HIDDEN, " "), page.language):
             yield "page_words", row | {"words": words}
 
     def finish(self, database: "duckdb.DuckDBPyConnection") -> Iterator[tuple[str, "pa.RecordBatchReader"]]:
@@ -134,6 +139,30 @@ class WordsAnalysis(Analysis):
         if tables := vocabulary.of_languages(database):
             yield "frequent_words", pa.concat_tables(tables).to_reader()
         yield "site_words", vocabulary.of_sites(database)
+
+
+def _tidied(text: str) -> str:
+    signs = unusual(text)
+    return text if tidy(signs) == signs and unicodedata.is_normalized("NFC", text) else tidy(text)
+
+
+def _without_contacts(text: str) -> str:
+    """`hide_contacts`, given only the few lines that it may change."""
+    if "\n" not in text:
+        return hide_contacts(text)
+    data, pieces, done = f"{text}\n".encode(), [], 0
+    while suspect := _suspects().search(data, done):
+        start, end = data.rfind(b"\n", 0, suspect.start()) + 1, data.index(b"\n", suspect.start()) + 1
+        pieces += [data[done:start], hide_contacts(data[start:end].decode()).encode()]
+        done = end
+    return b"".join([*pieces, data[done:]])[:-1].decode() if pieces else text
+
+
+@cache
+def _suspects() -> Any:
+    import re2
+
+    return re2.compile(SUSPECT_TEXT.encode())
 
 
 def _directives(page: Page) -> str:

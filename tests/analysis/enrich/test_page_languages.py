@@ -1,9 +1,11 @@
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from py3langid.langid import MODEL_FILE, LanguageIdentifier, visit_counts
 
 from netcensus.analysis.enrich.analyses.language import LanguageAnalysis
-from netcensus.analysis.enrich.languages import code_of, detect
+from netcensus.analysis.enrich.language_model import LanguageModel
+from netcensus.analysis.enrich.languages import are_foreign, code_of, detect, guesses
 from netcensus.analysis.site.app import create_app
 from netcensus.analysis.site.database import SiteDatabase
 from netcensus.analysis.site.prepare import prepare
@@ -35,6 +37,26 @@ def row_of(html, **more):
 )
 def test_detect(text, language):
     assert detect(text) == language
+
+
+def test_lines_are_scored_as_the_library_would():
+    library = LanguageIdentifier.from_model_file(MODEL_FILE)
+    texts = [PT.encode(), b"", HE.encode(), EN.encode()]
+    for text, scores in zip(texts, LanguageModel().scores(texts), strict=True):
+        counts = visit_counts(library.tk_nextmove, library._rowbase, library.tk_output, b" %s " % text) or {}
+        expected = sum(count * library.nb_ptc[feature].astype(float) for feature, count in counts.items())
+        assert scores == pytest.approx(expected, rel=1e-4)
+
+
+def test_all_of_a_long_text_has_a_say():
+    lines = [f"{number} {text}" for text, times in ((EN, 100), (PT, 200)) for number in range(times)]
+    found = guesses("\n".join(lines))
+    assert [guess.language for guess in found[:2]] == ["pt", "en"]
+    assert found[1].share == pytest.approx(len(EN) / (len(EN) + 2 * len(PT)), abs=0.12)
+
+
+def test_a_line_is_foreign_only_if_that_is_clear():
+    assert are_foreign([PT, EN, "", "Newsletter", ES], "pt") == [False, True, False, False, True]
 
 
 @settings(max_examples=100, derandomize=True, deadline=None)
