@@ -23,6 +23,7 @@ from xxhash import xxh3_64_hexdigest, xxh3_128_hexdigest
 from benchmarks.manuals import html_files
 from netcensus.analysis.enrich import Page, registry
 from netcensus.analysis.enrich.analysis_rows import AnalysisRows
+from netcensus.analysis.enrich.reading import batches
 from netcensus.analysis.enrich.topic_model import Example, ModelStore, terms_of
 from netcensus.analysis.enrich.topic_training import train
 from netcensus.model.entry import Entry
@@ -56,12 +57,13 @@ def speeds(paths: Sequence[Path], workspace: Path) -> None:
         elif registry.overrides(analysis, "read"):
             steps[name] = lambda page, analysis=analysis: AnalysisRows(analysis).add(page)
     seconds = dict.fromkeys(steps, 0.0)
-    for number, path in enumerate(paths):
-        page = page_of(number, path)
-        for name, step in steps.items():
-            began = time.process_time()
-            step(page)
-            seconds[name] += (time.process_time() - began) * (number >= WARM_UP)
+    for part, counts in ((paths[:WARM_UP], False), (paths[WARM_UP:], True)):
+        for batch in batches(page_of(number, path) for number, path in enumerate(part)):
+            for name, step in steps.items():
+                began = time.process_time()
+                for page in batch:
+                    step(page)
+                seconds[name] += (time.process_time() - began) * counts
     timed = paths[WARM_UP:]
     print(f"{len(timed):,} pages of {sum(path.stat().st_size for path in timed) / len(timed) / 1000:.0f} kB on average")
     print("Steps in brackets are done once for all analyses.\n\n| Step | Pages a second a core |\n|---|--:|")

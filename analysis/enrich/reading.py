@@ -6,15 +6,16 @@ import multiprocessing
 import os
 import threading
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
+from itertools import product
 from multiprocessing.connection import Connection
 from pathlib import Path
 from typing import Any, Final, NamedTuple
 
 from netcensus.errors import StorageError, UsageError
 from netcensus.shortage import named_shortage, raise_if_short
-from netcensus.storage.archive.reader import Listed, Part, list_pages
+from netcensus.storage.archive.reader import Part, list_pages
 from netcensus.storage.workspace import Census, Workspace
 
 from .analysis_rows import AnalysisRows, ArchivedPages
@@ -24,6 +25,7 @@ from .page import Page
 from .result_cache import Result, packed
 
 NOWHERE: Final = -1
+_BATCH_PAGES, _BATCH_BYTES = 20, 500_000
 
 
 class WorkerConfig(NamedTuple):
@@ -70,6 +72,19 @@ def serve(config: WorkerConfig, line: Connection, position: Position, worked: "c
             line.send(shortage)
 
 
+def batches(pages: Iterable[Page]) -> Iterator[list[Page]]:
+    """Each analysis reads several pages in a row, so that its code and tables stay in the processor's caches."""
+    batch, size = [], 0
+    for page in pages:
+        batch.append(page)
+        size += len(page.archived.body)
+        if len(batch) == _BATCH_PAGES or size >= _BATCH_BYTES:
+            yield batch
+            batch, size = [], 0
+    if batch:
+        yield batch
+
+
 def _follow_parent() -> None:
     if parent := multiprocessing.parent_process():
         parent.join()
@@ -91,24 +106,34 @@ class _Reader:
         contents = hashlib.sha256(repr([page.copy.record.offset for page in pages]).encode()).hexdigest()[:16]
         outputs = {name: AnalysisRows(self._analyses[name]) for name, seen in task.analysed.items() if seen != contents}
         results = {name: Result() for name in outputs}
-        for listed in pages if outputs else ():
-            try:
-                page = Page(listed.read(self._census))
-            except StorageError as error:
-                results.setdefault(ArchivedPages.name, Result()).count_error(str(error).split(". ")[0], listed.url)
-                contents = ""  # It is read again, in case the file has been restored.
-                continue
-            for name, output in outputs.items():
+        damage, offsets = Result(), dict[int, int]()
+
+        def readable() -> Iterator[Page]:
+            for listed in pages if outputs else ():
+                try:
+                    page = Page(listed.read(self._census))
+                except StorageError as error:
+                    damage.count_error(str(error).split(". ")[0], listed.url)
+                    continue
+                offsets[id(page)] = listed.copy.record.offset
+                yield page
+
+        for batch in batches(readable()):
+            for (name, output), page in product(outputs.items(), batch):
                 results[name].pages += 1
-                if fault := task.fatal.get((name, listed.copy.record.offset)) or self._try(output, listed, page):
+                if fault := task.fatal.get((name, offsets[id(page)])) or self._try(output, offsets[id(page)], page):
                     results[name].count_error(fault, page.url)
+        if damage.raised:
+            listing = results.setdefault(ArchivedPages.name, Result())
+            listing.raised, listing.error = listing.raised + damage.raised, damage.error
+            contents = ""  # It is read again, in case the file has been restored.
         for name, output in outputs.items():
             results[name].tables = {table: packed(rows) for table, rows in output.tables().items()}
         return PageResults(contents, results)
 
-    def _try(self, output: AnalysisRows, listed: Listed, page: Page) -> str | None:
+    def _try(self, output: AnalysisRows, offset: int, page: Page) -> str | None:
         number = self._names.index(output.analysis.name)
-        self._position.since, self._position.page = time.monotonic(), listed.copy.record.offset
+        self._position.since, self._position.page = time.monotonic(), offset
         self._position.analysis = number
         try:
             output.add(page)
