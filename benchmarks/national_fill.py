@@ -50,7 +50,7 @@ def fill_sqlite(census, sizes):
                 yield key_of(url), url, host, page % DEPTHS
 
     store = census.store.database.path
-    with _unindexed(store, "resources") as file:
+    with _in_bulk(store) as file:
         file.executemany(
             f"""INSERT INTO resources (key, url, host, depth, flags, hops, attempts, band, stratum, body, outcome,
                                       discovered_at)
@@ -58,11 +58,11 @@ def fill_sqlite(census, sizes):
             rows(),
         )
         file.execute("INSERT INTO counts VALUES (?, 'pending', ?)", (SURFACE, sum(sizes) - len(sizes)))
-    with _unindexed(census.workspace.path / "frontier.sqlite", "entries", then=_FILL_SEEN) as file:
+    with _in_bulk(census.workspace.path / "frontier.sqlite") as file:
         file.execute("ATTACH ? AS store", (str(store),))
         file.executemany(
             "INSERT INTO queues (census, host, bucket, size) VALUES (?, ?, ?, ?)",
-            ((census.id, host, bucket_of(host), size - 1) for host, size in zip(hosts, sizes, strict=True)),
+            ((census.id, hosts[n], bucket_of(hosts[n]), sizes[n] - 1) for n in dict.fromkeys(n for n, _ in runs)),
         )
         columns = "key, url, depth, flags, hops, attempts, band, stratum, body"
         file.execute(
@@ -70,24 +70,23 @@ def fill_sqlite(census, sizes):
                 FROM store.resources CROSS JOIN queues ON census = ? AND queues.host = resources.host""",
             (census.id,),
         )
-
-
-_FILL_SEEN = "INSERT INTO seen SELECT queue, key FROM entries ORDER BY queue, key"
+        file.execute("INSERT INTO seen SELECT queue, key FROM entries NOT INDEXED")
 
 
 @contextmanager
-def _unindexed(path, table, then="SELECT 1"):
-    """A connection to a file whose table gets its indexes and triggers back afterwards."""
+def _in_bulk(path):
+    """A connection without journal or triggers.
+
+    The indexes stay. One that is built afterwards has every page full, so that each later row would split a page.
+    """
     with closing(sqlite3.connect(path, isolation_level=None)) as file:
-        file.executescript("PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF; PRAGMA cache_size = -500000; BEGIN")
-        parts = file.execute("SELECT type, name, sql FROM sqlite_schema WHERE tbl_name = ? AND name != ?", (table,) * 2)
-        parts = parts.fetchall()
-        for kind, name, _ in parts:
-            file.execute(f"DROP {kind} {name}")
+        file.executescript("PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF; PRAGMA cache_size = -2000000; BEGIN")
+        triggers = file.execute("SELECT name, sql FROM sqlite_schema WHERE type = 'trigger'").fetchall()
+        for name, _ in triggers:
+            file.execute(f"DROP TRIGGER {name}")
         yield file
-        for *_, sql in parts:
+        for _, sql in triggers:
             file.execute(sql)
-        file.execute(then)
         file.execute("COMMIT")
         file.execute("PRAGMA main.journal_mode = WAL")
 
