@@ -4,7 +4,7 @@ A crawl calls the store and the frontier from a thread, beside a busy main threa
 interpreter lock at every step, and waits to get it back. So the frequent calls use a few statements over
 whole sets: rows go in as one JSON parameter, and come out as one JSON value.
 
-All SQL must run on SQLite 3.34, which RHEL 9 has. `tests/test_old_sqlite.py` lists what that rules out.
+All SQL must run on SQLite 3.34, which RHEL 9 has. `tests/storage/test_old_sqlite.py` lists what that rules out.
 """
 
 import json
@@ -15,6 +15,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, Final, Literal
+
+from pydantic import TypeAdapter
 
 from netcensus.errors import StorageAway, StorageError, UsageError
 from netcensus.model.entry import Entry
@@ -34,14 +36,23 @@ _FAULTS: Final = {
 }
 _LOCKED: Final = (sqlite3.SQLITE_BUSY, sqlite3.SQLITE_LOCKED, sqlite3.SQLITE_PROTOCOL)
 
-to_json: Final = json.JSONEncoder(ensure_ascii=False, check_circular=False, separators=(",", ":")).encode
+_JSON: Final[TypeAdapter[Any]] = TypeAdapter(Any)  # Several times as fast as `json`.
 
 # Ends a subquery that must run by itself. SQLite does not merge one that has an OFFSET into the outer query.
 UNMERGED: Final = "LIMIT -1 OFFSET 0"
 
 
+def to_json(value: Any) -> str:
+    return _JSON.dump_json(value).decode()
+
+
+def elements(parameter: str) -> str:
+    """A JSON array as the table `given`. A bare `json_each` would write an element out anew for each use of it."""
+    return f"(SELECT key, value FROM json_each(:{parameter}) {UNMERGED}) AS given"
+
+
 def item(place: int) -> str:
-    """An item of each array, for statements that read `json_each(…) AS given`."""
+    """An item of each array, for statements that read `elements`."""
     return f"json_extract(given.value, '$[{place}]')"
 
 

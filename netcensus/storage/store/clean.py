@@ -13,7 +13,7 @@ _UNSTORABLE: Final = re.compile("[\x00\ud800-\udfff]")
 def clean(value: Any) -> Any:
     """A character that cannot be stored becomes U+FFFD. A number that cannot be stored becomes unknown."""
     if isinstance(value, str):
-        return _UNSTORABLE.sub("\ufffd", value)
+        return value if value.isascii() and "\0" not in value else _UNSTORABLE.sub("\ufffd", value)
     if isinstance(value, int):
         return value if -(2**63) <= value < 2**63 else None
     if isinstance(value, float):
@@ -24,4 +24,4 @@ def clean(value: Any) -> Any:
 
 
 def clean_row(row: Row) -> Row:
-    return {name: clean(value) for name, value in row.items()}
+    return {name: value and clean(value) for name, value in row.items()}

@@ -9,7 +9,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, Final
 
 from netcensus.model.entry import DOUBTS, Entry
-from netcensus.storage.sqlite import GIVEN, Database, entries_json, item, to_json
+from netcensus.storage.sqlite import GIVEN, Database, elements, entries_json, item, to_json
 from netcensus.storage.store.base import DOUBT_OF, LINK, NOFOLLOW, OVER_BUDGET, Batch
 from netcensus.storage.store.clean import clean_row
 from netcensus.tables import HOSTS, RESOURCES, TRANSACTIONS, Row
@@ -39,8 +39,8 @@ def _field(name: str) -> str:
     return f"json_extract(given.value, '$.{name}')"
 
 
-_ENTRIES: Final = "json_each(:entries) AS given"
-_ROWS: Final = "json_each(:rows) AS given"
+_ENTRIES: Final = elements("entries")
+_ROWS: Final = elements("rows")
 _PENDING_IDS: Final = f"SELECT resources.id FROM {_ENTRIES} CROSS JOIN resources ON {IS_GIVEN} AND outcome = 'pending'"
 
 _LIFTED: Final = f"(~excluded.flags & {DOUBTS})"  # The doubts that a discovery does not share.
@@ -87,7 +87,7 @@ _SETTLE: Final = f"""
 _DATE: Final = f"""
     UPDATE resources SET stated_date = listed.date
     FROM (SELECT resources.id, {item(2)} AS date, min(given.key)
-          FROM json_each(:rows) AS given
+          FROM {_ROWS}
           CROSS JOIN resources ON host = {item(0)} AND resources.key = {item(1)}
           WHERE stated_date IS NULL GROUP BY resources.id) AS listed
     WHERE resources.id = listed.id"""
@@ -122,7 +122,7 @@ _SET_NOTES: Final = f"""
     ON CONFLICT (kind, name) DO UPDATE SET value = excluded.value"""
 _DELETE_NOTES: Final = f"""
     DELETE FROM notes WHERE rowid IN (
-        SELECT notes.rowid FROM json_each(:rows) AS given
+        SELECT notes.rowid FROM {_ROWS}
         CROSS JOIN notes ON kind = {item(0)} AND name = {item(1)})"""
 
 _STILL_PENDING: Final = f"SELECT json_group_array({AS_ENTRY}) FROM resources WHERE id IN ({_PENDING_IDS})"
