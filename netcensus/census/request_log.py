@@ -4,6 +4,7 @@ import heapq
 from collections import Counter, deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from datetime import UTC, datetime, timedelta
+from operator import itemgetter
 from typing import Any, Final
 
 from netcensus.errors import UsageError
@@ -12,7 +13,6 @@ from netcensus.storage.workspace import Census
 from netcensus.tables import Row
 
 LATEST: Final = 20
-_MOST_LISTED_ADDRESSES: Final = 65_536
 _LONGEST_DATE: Final = len("2026-01-31")
 _SERVER_LOG_TIME: Final = "%d/%b/%Y:%H:%M:%S %z"
 
@@ -50,10 +50,8 @@ def requests_to(
     target: Target, censuses: Sequence[Census], since: float, until: float, progress: Callable[[str, int], None]
 ) -> Iterator[Row]:
     """The transactions with a target, oldest first, each with the name of its `census`."""
-    streams = [_requests_in(census, target, progress) for census in censuses]
-    for row in heapq.merge(*streams, key=lambda row: row["started_at"]):
-        if since <= row["started_at"] < until:
-            yield row
+    streams = [_requests_in(census, target, since, until, progress) for census in censuses]
+    return heapq.merge(*streams, key=itemgetter("started_at"))
 
 
 def summarise(requests: Iterable[Row]) -> dict[str, Any]:
@@ -99,20 +97,12 @@ def _median(counts: Counter[float]) -> float | None:
     return None
 
 
-def _requests_in(census: Census, target: Target, progress: Callable[[str, int], None]) -> Iterator[Row]:
-    wanted, read = OptOuts([target.key]), 0
-    for batch in census.store.scan("transactions", _narrowed(census, target)):
-        progress(f"the requests of {census.name}", read := read + len(batch))
+def _requests_in(
+    census: Census, target: Target, since: float, until: float, progress: Callable[[str, int], None]
+) -> Iterator[Row]:
+    name, read = census.name, 0
+    for batch in census.store.requests(target, since, until):
+        progress(f"the requests of {name}", read := read + len(batch))
         for row in batch:
-            if wanted.covers_host(row["host"]) or (row["address"] and wanted.covers_address(row["address"])):
-                yield row | {"census": census.name}
-
-
-def _narrowed(census: Census, target: Target) -> dict[str, list[str]]:
-    """Let the store do the sifting where it can."""
-    if (network := target.network) is not None:
-        return {"address": list(map(str, network))} if network.num_addresses <= _MOST_LISTED_ADDRESSES else {}
-    # A robots.txt may redirect out of the scope, to a host that the census does not list.
-    if target.with_names_under and target.name not in census.config().in_scope:
-        return {}
-    return {"host": list(hosts_of(census, target))}
+            row["census"] = name
+        yield from batch

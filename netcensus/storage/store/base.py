@@ -13,6 +13,7 @@ from dataclasses import dataclass, field
 from typing import Any, Final, Protocol
 
 from netcensus.model.entry import ACTION, BAIT, SUSPECT, VIEW, Entry
+from netcensus.rules.opt_outs import Target
 from netcensus.tables import Outcome, Row
 
 # Format 2 only adds to format 1: outcomes, columns, flags and initials of links. A crawl raises a census to it.
@@ -113,6 +114,9 @@ class Store(Protocol):
         Every column is present in each row. A crawl may be running meanwhile.
         Transactions come in order of `started_at`.
         """
+
+    def requests(self, target: Target, since: float, until: float) -> Iterator[list[Row]]:
+        """The transactions with a host, domain or network that started from `since` and before `until`, in order."""
 
     def dump(self, table: str, after: Any = None) -> Iterator[tuple[Any, list[Row]]]:
         """All that is stored in one of those tables, or in `notes` (`kind`, `name`, `value`), for a copy.

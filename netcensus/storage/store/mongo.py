@@ -13,6 +13,8 @@ from typing import Any, Final
 
 from netcensus.errors import UsageError
 from netcensus.model.entry import AUXILIARY, Entry
+from netcensus.rules.opt_outs import Target
+from netcensus.storage.store import mongo_requests
 from netcensus.storage.store.base import FORMAT_VERSION, NOFOLLOW, PRIVATE, Batch
 from netcensus.storage.store.clean import clean
 from netcensus.storage.store.mongo_connection import Connection, Document
@@ -30,6 +32,7 @@ from netcensus.storage.store.mongo_schema import (
 )
 from netcensus.storage.store.mongo_tally import DURABLE, Tally
 from netcensus.storage.store.mongo_write import MEASURED, Writer, as_entry
+from netcensus.storage.store.sought import Sought
 from netcensus.tables import RESOURCES, TABLES, Outcome, Row
 
 BATCH_ROWS: Final = 5000
@@ -135,6 +138,12 @@ class MongoStore:
                 found = self._resources.find(tests[0], fields, batch_size=BATCH_ROWS)
             else:
                 found = self._sift(table, where or {}, tests, fields)
+            yield from _batches(blank | self._collections.unpack(document) for document in found)
+
+    def requests(self, target: Target, since: float, until: float) -> Iterator[list[Row]]:
+        blank = dict.fromkeys(column.name for column in TABLES["transactions"])
+        with self._translating():
+            found = mongo_requests.find(self._collections.transactions, Sought(target), since, until)
             yield from _batches(blank | self._collections.unpack(document) for document in found)
 
     def dump(self, table: str, after: Any = None) -> Iterator[tuple[Any, list[Row]]]:

@@ -20,6 +20,7 @@ Document = dict[str, Any]
 
 DEFAULT_DATABASE: Final = "netcensus"
 DUPLICATE_KEY: Final = 11000
+UNAUTHORIZED: Final = 13
 ELECTION_SECONDS: Final = 15.0  # MongoDB expects one to take 12 at most.
 
 # The URL may give others.
@@ -29,7 +30,7 @@ _MALFORMED: Final = (
     "The MongoDB URL cannot be read. Write it as mongodb://USER:PASSWORD@HOST:27017/DATABASE, "
     "with any of @ : / ? % in the password percent-encoded."
 )
-_REFUSED: Final = {13, 18, 8000}  # Unauthorized, AuthenticationFailed, and Atlas's code for either.
+_REFUSED: Final = {UNAUTHORIZED, 18, 8000}  # With AuthenticationFailed, and Atlas's code for either.
 # A lost cursor, a time limit, a shutdown, an election, or a shard out of reach.
 _PASSING: Final = {6, 7, 43, 50, 64, 89, 91, 133, 134, 175, 189, 202, 262, 9001, 10107, 11600, 11602, 13435, 13436}
 

@@ -11,6 +11,7 @@ from contextlib import suppress
 from typing import Any, Final
 
 from bson import Int64
+from pymongo import IndexModel
 from pymongo.collection import Collection
 from pymongo.database import Database
 from pymongo.errors import BulkWriteError, CollectionInvalid, OperationFailure
@@ -23,6 +24,7 @@ from netcensus.storage.store.mongo_connection import DUPLICATE_KEY, Document
 from netcensus.tables import Row
 
 PENDING_INDEX: Final = "pending"
+REQUEST_INDEXES: Final = {column: [(column, 1), ("started_at", 1)] for column in ("host", "address")}
 # The outcome of a withdrawn row, which no call shows. The document stays because the tally needs its history.
 WITHDRAWN: Final = "withdrawn"
 
@@ -53,6 +55,7 @@ class Collections:
                     raise
         self.resources.create_index("stratum", name=PENDING_INDEX, partialFilterExpression={"outcome": "pending"})
         self.resources.create_index(["reason", "stratum"], name=NOFOLLOW, partialFilterExpression={"reason": NOFOLLOW})
+        self.transactions.create_indexes(list(map(IndexModel, REQUEST_INDEXES.values())))
 
     def erase(self) -> None:
         for collection in (self.resources, self.transactions, self.hosts, self.notes, self.tallies, self.overflow):

@@ -11,6 +11,7 @@ from pymongo import DeleteOne, ReplaceOne, UpdateOne
 from netcensus.model.entry import DOUBTS, Entry
 from netcensus.storage.store.base import DOUBT_OF, LINK, NOFOLLOW, OVER_BUDGET, Batch
 from netcensus.storage.store.mongo_connection import Document
+from netcensus.storage.store.mongo_requests import index_meanwhile
 from netcensus.storage.store.mongo_schema import (
     WITHDRAWN,
     Collections,
@@ -53,6 +54,7 @@ def as_entry(row: Row) -> Entry:
 class Writer:
     def __init__(self, collections: Collections, tally: Tally) -> None:
         self._collections, self._tally, self._resources = collections, tally, collections.resources
+        self._has_logged = False
 
     def write(self, batch: Batch) -> list[Entry]:
         discovered, unfollowed, withdrawn = _keyed(batch.discovered), _keyed(batch.unfollowed), _keyed(batch.withdrawn)
@@ -101,6 +103,9 @@ class Writer:
     def log(self, transactions: Sequence[Row]) -> None:
         documents = [self._collections.pack(row) | {"_id": transaction_id(row)} for row in transactions]
         insert_new(self._collections.transactions, documents)
+        if documents and not self._has_logged:
+            index_meanwhile(self._collections.transactions)
+            self._has_logged = True
 
     def describe_hosts(self, hosts: Sequence[Row]) -> None:
         merged: dict[str, Row] = {}

@@ -10,10 +10,12 @@ from typing import Any, Final
 
 from netcensus.errors import UsageError
 from netcensus.model.entry import AUXILIARY, Entry
-from netcensus.storage.sqlite import Database, entries_json, refuse_newer, to_json
-from netcensus.storage.store import sqlite_copy, sqlite_schema, sqlite_write
+from netcensus.rules.opt_outs import Target
+from netcensus.storage.sqlite import Database, elements, entries_json, refuse_newer, to_json
+from netcensus.storage.store import sqlite_copy, sqlite_requests, sqlite_schema, sqlite_write
 from netcensus.storage.store.base import FORMAT_VERSION, NOFOLLOW, Batch
 from netcensus.storage.store.clean import clean
+from netcensus.storage.store.sought import Sought
 from netcensus.storage.store.sqlite_schema import STORED
 from netcensus.storage.store.sqlite_write import AS_ENTRY, IS_GIVEN, UNSETTLE
 from netcensus.tables import RESOURCES, Column, Outcome, Row
@@ -32,6 +34,7 @@ class SqliteStore:
         with self.database.closed_on_failure():
             refuse_newer(path, _read_facts(self.database).get("format", FORMAT_VERSION), FORMAT_VERSION)
             sqlite_schema.install(self.database)
+        self._indexer = sqlite_requests.Indexer(self.database)
 
     def begin(self, facts: Mapping[str, Any]) -> None:
         """Record the first facts, unless another process has."""
@@ -47,6 +50,7 @@ class SqliteStore:
             self._put_facts(facts)
 
     def write(self, batch: Batch) -> list[Entry]:
+        self._indexer.expect(len(batch.transactions))
         return sqlite_write.write(self.database, batch)
 
     def rows(self, entries: Sequence[Entry]) -> list[Row | None]:
@@ -56,7 +60,7 @@ class SqliteStore:
             f"""SELECT json_group_array(json((
                     SELECT json_array({", ".join(map(_as_json, RESOURCES))}, {", ".join(private)}, hex(links))
                     FROM resources WHERE {IS_GIVEN})))
-                FROM json_each(:entries) AS given""",
+                FROM {elements("entries")}""",
             entries=entries_json(entries),
         )
         rows = [dict(zip(names, values, strict=True)) if values else None for values in found]
@@ -126,11 +130,20 @@ class SqliteStore:
             for batch in reader.batches(f"SELECT {selected} FROM {table} WHERE {condition}", BATCH_ROWS, **parameters):
                 yield _typed([dict(zip(names, values, strict=True)) for values in batch], STORED[table])
 
+    def requests(self, target: Target, since: float, until: float) -> Iterator[list[Row]]:
+        sought, names = Sought(target), [column.name for column in STORED["transactions"]]
+        place = names.index(sought.column)
+        with closing(Database(self.database.path)) as reader:
+            for batch in sqlite_requests.find(reader, sought, since, until, BATCH_ROWS):
+                yield [dict(zip(names, values, strict=True)) for values in batch if sought.covers(values[place])]
+
     def dump(self, table: str, after: Any = None) -> Iterator[tuple[Any, list[Row]]]:
         for last, rows in sqlite_copy.dump(self.database, table, after, BATCH_ROWS):
             yield last, _typed(rows, STORED.get(table, ()))
 
     def load(self, table: str, rows: Sequence[Row]) -> None:
+        if table == "transactions":
+            self._indexer.expect(len(rows))
         sqlite_copy.load(self.database, table, rows)
 
     def erase(self) -> None:

@@ -5,6 +5,7 @@ from typing import Any, Final
 
 from netcensus.model.entry import key_of
 from netcensus.storage.sqlite import Database, to_json
+from netcensus.storage.store import sqlite_requests
 from netcensus.storage.store.base import PRIVATE
 from netcensus.storage.store.sqlite_schema import STORED
 from netcensus.tables import Row
@@ -42,7 +43,7 @@ def load(database: Database, table: str, rows: Sequence[Row]) -> None:
 
 def erase(database: Database) -> None:
     with database.transaction():
-        for table in (*_ORDER, "counts"):
+        for table in (*_ORDER, "counts", *sqlite_requests.TABLES):
             database.run(f"DELETE FROM {table}")
 
 

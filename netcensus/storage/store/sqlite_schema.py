@@ -3,6 +3,7 @@
 from typing import Final
 
 from netcensus.storage.sqlite import Database
+from netcensus.storage.store import sqlite_requests
 from netcensus.storage.store.base import FORMAT_VERSION, NOFOLLOW
 from netcensus.tables import HOSTS, RESOURCES, TRANSACTIONS, Column
 
@@ -24,12 +25,16 @@ _COUNT_OUT: Final = "UPDATE counts SET n = n - 1 WHERE stratum = old.stratum AND
 
 
 def install(database: Database) -> None:
-    """Lay out a new file, or give an older one the columns that it lacks."""
+    """Lay out a new file, or give an older one the columns and tables that it lacks."""
     database.install(_schema(), FORMAT_VERSION)
     if _missing_columns(database):
         with database.transaction():
             for table, column in _missing_columns(database):
                 database.run(f"ALTER TABLE {table} ADD COLUMN {_declare(column)}")
+    if not database.value("SELECT 1 FROM sqlite_master WHERE name = 'segments'"):
+        with database.transaction():
+            for statement in sqlite_requests.SCHEMA:
+                database.run(statement)
 
 
 def _schema() -> list[str]:
@@ -43,7 +48,7 @@ def _schema() -> list[str]:
         "CREATE UNIQUE INDEX resources_identity ON resources (host, key)",
         "CREATE INDEX resources_pending ON resources (id) WHERE outcome = 'pending'",
         f"CREATE INDEX resources_unfollowed ON resources (stratum) WHERE reason = '{NOFOLLOW}'",
-        # In order of time and without another index, so that a write only appends.
+        # In order of time and without another index, so that a write only appends. See `sqlite_requests`.
         f"CREATE TABLE transactions ({columns['transactions']}, PRIMARY KEY (started_at, host, url)) WITHOUT ROWID",
         f"CREATE TABLE hosts ({columns['hosts']}, PRIMARY KEY (host)) WITHOUT ROWID",
         "CREATE TABLE notes (kind TEXT, name TEXT, value BLOB, PRIMARY KEY (kind, name))",
@@ -51,6 +56,7 @@ def _schema() -> list[str]:
         f"CREATE TRIGGER count_new AFTER INSERT ON resources BEGIN {_COUNT_IN} END",
         f"CREATE TRIGGER count_changed AFTER UPDATE OF outcome ON resources BEGIN {_COUNT_OUT} {_COUNT_IN} END",
         f"CREATE TRIGGER count_deleted AFTER DELETE ON resources BEGIN {_COUNT_OUT} END",
+        *sqlite_requests.SCHEMA,
     ]
 
 
