@@ -21,6 +21,7 @@ from benchmarks.redis_memory import URL_LENGTH, generated
 from netcensus.model.entry import NORMAL_BAND, SURFACE, key_of
 from netcensus.storage.frontier.base import bucket_of
 from netcensus.storage.frontier.redis_packing import label_of, score_of
+from netcensus.storage.frontier.sqlite_schema import tag_of
 from netcensus.storage.store.mongo_schema import Collections
 
 LINKS_A_PAGE = 20
@@ -49,8 +50,8 @@ def fill_sqlite(census, sizes):
             for page, url in zip(pages, urls_of(host, pages), strict=True):
                 yield key_of(url), url, host, page % DEPTHS
 
-    store = census.store.database.path
-    with _in_bulk(store) as file:
+    store, tag = census.store.database.path, tag_of(census.id)
+    with in_bulk(store) as file:
         file.executemany(
             f"""INSERT INTO resources (key, url, host, depth, flags, hops, attempts, band, stratum, body, outcome,
                                       discovered_at)
@@ -58,23 +59,23 @@ def fill_sqlite(census, sizes):
             rows(),
         )
         file.execute("INSERT INTO counts VALUES (?, 'pending', ?)", (SURFACE, sum(sizes) - len(sizes)))
-    with _in_bulk(census.workspace.path / "frontier.sqlite") as file:
+    with in_bulk(census.workspace.path / "frontier.sqlite") as file:
         file.execute("ATTACH ? AS store", (str(store),))
         file.executemany(
             "INSERT INTO queues (census, host, bucket, size) VALUES (?, ?, ?, ?)",
-            ((census.id, hosts[n], bucket_of(hosts[n]), sizes[n] - 1) for n in dict.fromkeys(n for n, _ in runs)),
+            ((tag, hosts[n], bucket_of(hosts[n]), sizes[n] - 1) for n in dict.fromkeys(n for n, _ in runs)),
         )
         columns = "key, url, depth, flags, hops, attempts, band, stratum, body"
         file.execute(
             f"""INSERT INTO entries (queue, {columns}) SELECT queues.id, {columns}
                 FROM store.resources CROSS JOIN queues ON census = ? AND queues.host = resources.host""",
-            (census.id,),
+            (tag,),
         )
-        file.execute("INSERT INTO seen SELECT queue, key FROM entries NOT INDEXED")
+        file.execute("INSERT INTO urls SELECT queue, key, 1, id FROM entries")
 
 
 @contextmanager
-def _in_bulk(path):
+def in_bulk(path):
     """A connection without journal or triggers.
 
     The indexes stay. One that is built afterwards has every page full, so that each later row would split a page.
@@ -112,13 +113,13 @@ def fill_mongo(census, sizes):
             )
             if len(batch) > 20_000:
                 sent.result()
-                sent, batch = sender.submit(_insert, resources, batch), []
+                sent, batch = sender.submit(insert_raw, resources, batch), []
         sent.result()
-        _insert(resources, batch)
+        insert_raw(resources, batch)
         collections.tallies.insert_one({"_id": "bulk", "sums": [(SURFACE, "pending", sum(sizes) - len(sizes))]})
 
 
-def _insert(collection, documents):
+def insert_raw(collection, documents):
     for start in range(0, len(documents), 30_000):
         some = list(map(RawBSONDocument, documents[start : start + 30_000]))
         answer = collection.database.command("insert", collection.name, documents=some, ordered=False)

@@ -13,7 +13,7 @@ from netcensus.model.entry import Entry
 from netcensus.storage.frontier.base import Backlog, Lease, LeaseLost, Queue, bucket_of
 from netcensus.storage.frontier.clock import Clock
 from netcensus.storage.frontier.sqlite_queues import Queues
-from netcensus.storage.frontier.sqlite_schema import FIRST_DUE, HOST_ORDER, LINES, SCHEMA, VERSION, WHILE_HELD
+from netcensus.storage.frontier.sqlite_schema import FIRST_DUE, HOST_ORDER, WHILE_HELD, install, tag_of
 from netcensus.storage.sqlite import UNMERGED, Database, to_json
 
 LEASE_AHEAD: Final = 1.0  # Seconds before the end of its rest from which a host may be leased.
@@ -79,6 +79,13 @@ _BOOK: Final = """
 _WAITS: Final = """
     SELECT json_group_object(key, max(coalesce(ends_at, 0) - :now, 0.0))
     FROM json_each(:seconds) LEFT JOIN bookings ON name = key"""
+_LONGEST: Final = f"""
+    SELECT json_group_array(json_array(host, size)) FROM (
+        SELECT * FROM (SELECT host, size FROM {_WORK} WHERE {_OURS} AND wake = 0 ORDER BY size DESC LIMIT :count)
+        UNION ALL
+        SELECT * FROM (SELECT host, size FROM queues INDEXED BY queues_asleep
+                       WHERE {_OURS} AND wake > 0 ORDER BY size DESC LIMIT :count)
+        ORDER BY size DESC LIMIT :count)"""
 _ACTIVE: Final = f"""
     SELECT count(*) FROM (
         SELECT 1 FROM workers CROSS JOIN hosts ON worker = workers.id WHERE census = :census
@@ -94,11 +101,10 @@ class SqliteFrontier:
     def __init__(self, path: Path, census_id: str) -> None:
         self.database = Database(path, "NORMAL")
         with self.database.closed_on_failure():
-            self.database.install(SCHEMA, VERSION)
-            self._upgrade()
+            install(self.database)
             self._clock = Clock(self.database)
-        self._census = census_id
-        self._queues = Queues(self.database, census_id)
+        self._id, self._census = census_id, tag_of(census_id)
+        self._queues = Queues(self.database, self._census)
 
     def now(self) -> float:
         return self._clock.now()
@@ -235,9 +241,7 @@ class SqliteFrontier:
         return int(self.database.value(_ACTIVE, census=self._census, now=self.now(), most=most))
 
     def longest(self, count: int) -> list[Queue]:
-        sql = f"""SELECT json_group_array(json_array(host, size))
-                  FROM (SELECT host, size FROM queues WHERE {_OURS} ORDER BY size DESC LIMIT :count)"""
-        return list(map(Queue._make, self.database.json(sql, census=self._census, count=count)))
+        return list(map(Queue._make, self.database.json(_LONGEST, census=self._census, count=count)))
 
     def queues(self) -> Iterator[list[Queue]]:
         sql = f"SELECT host, size FROM queues WHERE {_OURS}"
@@ -249,38 +253,29 @@ class SqliteFrontier:
 
     def generation(self) -> int | None:
         sql = "SELECT generation FROM generations WHERE census = :census"
-        generation: int | None = self.database.value(sql, census=self._census)
+        generation: int | None = self.database.value(sql, census=self._id)
         return generation
 
     def set_generation(self, generation: int) -> None:
-        self.database.run("REPLACE INTO generations VALUES (:census, :number)", census=self._census, number=generation)
+        self.database.run("REPLACE INTO generations VALUES (:census, :number)", census=self._id, number=generation)
 
     def writes(self) -> dict[str, int]:
         sql = f"""SELECT json_group_object(substr(census, length(:census) + 2), generation)
                   FROM generations WHERE {_WRITERS}"""
-        return dict(self.database.json(sql, census=self._census))
+        return dict(self.database.json(sql, census=self._id))
 
     def set_writes(self, counts: Mapping[str, int]) -> None:
         sql = "REPLACE INTO generations SELECT :census || '/' || key, value FROM json_each(:counts)"
-        self.database.run(sql, census=self._census, counts=to_json(dict(counts)))
+        self.database.run(sql, census=self._id, counts=to_json(dict(counts)))
 
     def clear(self) -> None:
         # The generation goes first, so that a frontier left half cleared is known to be incomplete.
-        self.database.run("DELETE FROM generations WHERE census = :census", census=self._census)
+        self.database.run("DELETE FROM generations WHERE census = :census", census=self._id)
         self._queues.clear()
-        self.database.run(
-            f"DELETE FROM generations WHERE {_WRITERS}", census=self._census
-        )  # Last, to be cleared again.
+        self.database.run(f"DELETE FROM generations WHERE {_WRITERS}", census=self._id)  # Last, to be cleared again.
 
     def close(self) -> None:
         self.database.close()
-
-    def _upgrade(self) -> None:
-        if self.database.value("PRAGMA user_version") < VERSION:
-            with self.database.transaction():
-                if self.database.value("PRAGMA user_version") < VERSION:  # Another process may have come first.
-                    for statement in (*LINES, f"PRAGMA user_version = {VERSION}"):
-                        self.database.run(statement)
 
     def _take(self, worker: str, candidates: Sequence[Any], now: float) -> list[Lease]:
         """Lease those that are free and have rested. The others sleep until they may be."""

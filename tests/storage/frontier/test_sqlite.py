@@ -1,15 +1,14 @@
 import multiprocessing
+import sqlite3
 import time
 from contextlib import closing
+from pathlib import Path
 
 import pytest
 
 from netcensus.errors import StorageError, UsageError
-from netcensus.model.entry import Entry
+from netcensus.model.entry import SUSPECT, Entry
 from netcensus.storage.frontier.sqlite import SqliteFrontier
-from netcensus.storage.frontier.sqlite_queues import Queues
-from netcensus.storage.frontier.sqlite_schema import LINES, SCHEMA
-from netcensus.storage.sqlite import Database
 
 
 def entries(hosts, each):
@@ -35,14 +34,31 @@ def test_a_newer_file_is_refused(frontier, path):
 
 
 def test_a_file_of_format_1_opens_whole(path):
-    with closing(Database(path)) as old:
-        old.install([statement for statement in SCHEMA if statement not in LINES], 1)
-        Queues(old, "census").add(entries("a", 2), again=False)
-    with closing(SqliteFrontier(path, "census")) as upgraded:
+    """In the dump, /0 is done, /1 is deferred, /2 waits, and /doubted waits unseen. Another census has b.pt."""
+    with closing(sqlite3.connect(path)) as old:
+        old.executescript(Path(__file__).with_name("format_1.sql").read_text())
+    done, deferred, waiting = entries("a", 3)
+    doubted = Entry("http://a.pt/doubted", "a.pt", flags=SUSPECT)
+    with closing(SqliteFrontier(path, "census")) as upgraded, closing(SqliteFrontier(path, "other")) as other:
+        assert (upgraded.generation(), other.longest(9)) == (7, [("b.pt", 1)])
+        assert upgraded.unseen([done, deferred, waiting, doubted]) == [doubted]
+        upgraded.add([done, deferred, waiting, doubted._replace(flags=0)])
+        upgraded.evict("killed")
         upgraded.join("w", 600, {})
-        upgraded.lease("w", 1)
+        assert upgraded.lease("w", 9) == [("a.pt", 0, True)]
+        assert upgraded.peek("w", {"a.pt": 9}) == {"a.pt": ([waiting, doubted._replace(flags=0)], 3)}
+        upgraded.acknowledge("w", [waiting])
         upgraded.release("w", {"a.pt": (0, 0)}, {"a.pt": "192.0.2.1"})
-        assert (upgraded.lines(), upgraded.longest(1)) == (["192.0.2.1"], [("a.pt", 2)])
+        assert (upgraded.lines(), upgraded.longest(9)) == (["192.0.2.1"], [("a.pt", 2)])
+
+
+def test_an_entry_that_is_done_cannot_remove_the_next_to_get_its_id(frontier):
+    first, second = entries("a", 2)
+    frontier.add([first])
+    frontier.acknowledge("w", [first])
+    frontier.add([second])
+    frontier.acknowledge("w", [first])
+    assert frontier.longest(1) == [("a.pt", 1)]
 
 
 def test_a_full_disk_leaves_nothing_seen(frontier):
