@@ -100,6 +100,8 @@ def compare_calls(small, large):
                 each.take()
         for each in both:
             each.frontier.evict(each.worker)
+            # A checkpoint falls on whichever call fills the journal, so the sum is the steadiest figure.
+            each.seconds["the whole turn"] = list(map(sum, zip(*each.seconds.values(), strict=True)))
     print(
         f"ms for {HOSTS_A_TURN} hosts or {URLS_A_TURN} URLs, at {small.urls:,} and at {large.urls:,} (target: 3 times)"
     )

@@ -16,7 +16,7 @@ from netcensus.errors import UsageError
 from netcensus.files.drafts import replacing
 from netcensus.files.spreadsheet import FORMULA_START, TEXT_MARK
 from netcensus.model.facts import Facts
-from netcensus.rules.contacts import hide_contacts
+from netcensus.rules.contacts import SUSPECT_TEXT, hide_contacts
 from netcensus.snapshot import extra_tables
 from netcensus.snapshot.columnar import Progress, parquet_writer, read_parts, schema_of, writing_to
 from netcensus.snapshot.parquet import form_parts
@@ -83,8 +83,14 @@ def _public(part: pa.Table, withheld: Withheld) -> pa.Table:
         # A group's label is the analyst's own text, which may be a column of contacts.
         is_label = field.name == "label" and "grouping" in part.column_names
         if (field.name in QUOTES or is_label) and field.type == pa.string():
-            part = part.set_column(index, field, pa.array(hide_contacts(part[index].to_pylist()), field.type))
+            part = part.set_column(index, field, _without_contacts(part[index].combine_chunks()))
     return part
+
+
+def _without_contacts(cells: pa.Array) -> pa.Array:
+    """Python is asked only about the few cells that may hold one."""
+    suspect = pc.match_substring_regex(cells, SUSPECT_TEXT).fill_null(False)
+    return pc.replace_with_mask(cells, suspect, pa.array(hide_contacts(cells.filter(suspect).to_pylist()), cells.type))
 
 
 def _columns_of(path: Path) -> list[Column]:
@@ -142,8 +148,8 @@ def _jsonl_writer(columns: Sequence[Column], file: BinaryIO) -> Iterator[Callabl
 
     def write(part: pa.Table) -> None:
         database.register("part", _with_iso_times(columns, part))
-        rows = database.execute("SELECT encode(to_json(part) || chr(10)) FROM part").fetchall()
-        lines = b"".join([line for (line,) in rows])
+        rows = database.sql("SELECT to_json(part) || chr(10) FROM part").to_arrow_table()[0].combine_chunks()
+        lines = pc.binary_join(pa.ListArray.from_arrays([0, len(rows)], rows), "")[0].as_buffer().to_pybytes()
         if not lines.isascii():
             for sign, escape in _LINE_BREAKS.items():
                 lines = lines.replace(sign, escape)

@@ -10,8 +10,10 @@ from hypothesis import strategies as st
 
 from netcensus.errors import UsageError
 from netcensus.files.spreadsheet import as_text
+from netcensus.model.entry import Entry
 from netcensus.snapshot.export import export
 from netcensus.snapshot.parquet import take
+from netcensus.storage.store.base import Batch
 from netcensus.tables import TABLES
 from tests.support.small_census import HOME, LINKS, empty_store, settle, small_store
 
@@ -40,6 +42,16 @@ def test_jsonl(store, tmp_path):
     assert links == [{"source": HOME, "target": target, "kind": kind} for target, kind in LINKS]
     assert (transactions[0]["started_at"], transactions[0]["seconds"]) == ("2001-07-15T10:00:00.250000Z", 0.5)
     assert hosts[0]["addresses"] == ["192.0.2.1", "2001:db8::1"]
+
+
+def test_contacts_are_hidden_in_their_own_rows(tmp_path):
+    titles = ["Início", "Escreva a ana@example.pt", None, "Ano de 2001 a 2026", "Ligue 912 345 678", "Fim"]
+    pages = [Entry(f"{HOME}{number}", "a.pt") for number in range(len(titles))]
+    with empty_store(tmp_path) as store:
+        settled = [(page, {"outcome": "ok", "title": title}) for page, title in zip(pages, titles, strict=True)]
+        store.write(Batch(settled=settled))
+        rows = read(export(store, "jsonl", tmp_path / "out")[0])
+    assert [row["title"] for row in rows] == [titles[0], "Escreva a [hidden]", *titles[2:4], "Ligue [hidden]", "Fim"]
 
 
 def test_csv(store, tmp_path):
@@ -104,6 +116,7 @@ def test_running_out_of_room_keeps_the_earlier_files(store, tmp_path, format):
     script = f"""
 import resource
 from pathlib import Path
+from netcensus.model.entry import Entry
 from netcensus.snapshot.export import export
 from netcensus.storage.store.sqlite import SqliteCatalog
 store = SqliteCatalog(Path("workspace")).open("test")

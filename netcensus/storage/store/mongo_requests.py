@@ -38,12 +38,7 @@ def index_meanwhile(transactions: Collection[Document]) -> None:
 def find(transactions: Collection[Document], sought: Sought, since: float, until: float) -> Iterator[Document]:
     """In order of time."""
     column, hint = sought.column, REQUEST_INDEXES[sought.column] if _is_indexed(transactions) else None
-    patterns = [f"^{re.escape(sought.name)}$", *(f"^{re.escape(prefix)}" for prefix in sought.prefixes)]
-    pattern = "|".join([*patterns, f"{re.escape(sought.suffix)}$"] if sought.suffix else patterns)
-    # The server steps through the index from one name to the next.
-    distinct: list[Document] = [{"$group": {"_id": f"${column}"}}, {"$match": {"_id": {"$regex": pattern}}}]
-    with pymongo.timeout(_PATIENCE):
-        names = [each["_id"] for each in transactions.aggregate(distinct) if sought.covers(each["_id"])]
+    names = _names(transactions, sought)
     cursors = [
         transactions.find(
             {column: {"$in": names[start : start + _NAMES_A_QUERY]}, "started_at": {"$gte": since, "$lt": until}},
@@ -60,6 +55,17 @@ def find(transactions: Collection[Document], sought: Sought, since: float, until
     if first is not None:
         yield first
         yield from merged
+
+
+def _names(transactions: Collection[Document], sought: Sought) -> list[str]:
+    """The server steps through the index from one name to the next, unless a pattern comes before the grouping."""
+    group: Document = {"$group": {"_id": f"${sought.column}"}}
+    searches = [[{"$match": {sought.column: {"$gte": first, "$lte": last}}}, group] for first, last in sought.spans]
+    if sought.suffix:  # The limit keeps the server from moving the pattern forward.
+        searches.append([group, {"$limit": 2**62}, {"$match": {"_id": {"$regex": f"{re.escape(sought.suffix)}$"}}}])
+    with pymongo.timeout(_PATIENCE):
+        found = {each["_id"] for search in searches for each in transactions.aggregate(search)}
+    return sorted(filter(sought.covers, found | {sought.name}))
 
 
 def _is_indexed(transactions: Collection[Document]) -> bool:

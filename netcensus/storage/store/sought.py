@@ -7,18 +7,19 @@ from typing import Final
 
 from netcensus.rules.opt_outs import OptOuts, Target
 
+LAST: Final = "\U0010ffff"  # Sorts after any character of a name.
 _MAPPED: Final = "::ffff:"  # How an IPv4 address starts when it is written as IPv6.
 
 
 class Sought:
-    """`covers` judges a value of `column`. One that passes is `name`, ends with `suffix` or starts with a prefix."""
+    """`covers` judges a value of `column`. One that passes is `name`, ends with `suffix` or lies in one of `spans`."""
 
     def __init__(self, target: Target) -> None:
         wanted, network = OptOuts([target.key]), target.network
         self.column = "host" if network is None else "address"
-        self.name = target.name or target.key
+        self.name = target.name if network is None else str(network.network_address)
         self.suffix = f".{target.name}" if target.with_names_under else None
-        self.prefixes = [] if network is None else _prefixes(network)
+        self.spans = [] if network is None else [(prefix, prefix + LAST) for prefix in _prefixes(network)]
         self.covers = lru_cache(4096)(wanted.covers_host if network is None else wanted.covers_address)
 
 

@@ -10,12 +10,11 @@ from collections.abc import Iterator
 from typing import Any, Final
 
 from netcensus.storage.sqlite import UNMERGED, Database, item, to_json
-from netcensus.storage.store.sought import Sought
+from netcensus.storage.store.sought import LAST, Sought
 from netcensus.tables import TRANSACTIONS
 
 SEGMENT_ROWS: Final = 50_000
 _TICKS: Final = 64  # In a second. A power of two, so that no time is rounded into the wrong tick.
-_LAST: Final = "\U0010ffff"  # Sorts after any character of a name.
 
 # Every transaction that started before this is in a segment, or in `late_transactions`.
 _INDEXED_UNTIL: Final = "coalesce((SELECT until FROM segments ORDER BY id DESC LIMIT 1), 0)"
@@ -104,11 +103,11 @@ def find(reader: Database, sought: Sought, since: float, until: float, size: int
     """In order of time, and perhaps with some that `sought` does not cover. The connection is left in a transaction."""
     column, name, suffix = sought.column, sought.name, sought.suffix
     # The same choice twice: as ranges of names in a segment, and as a test of a transaction.
-    spans = [(prefix, prefix + _LAST) for prefix in sought.prefixes]
+    spans = list(sought.spans)
     tests = [f"{column} = :name", *(f"{column} BETWEEN '{first}' AND '{last}'" for first, last in spans)]
     spans.append((name[::-1], name[::-1]) if column == "host" else (name, name))
     if suffix:
-        spans.append((suffix[::-1], suffix[::-1] + _LAST))
+        spans.append((suffix[::-1], suffix[::-1] + LAST))
         tests.append(f"substr(host, -{len(suffix)}) = :suffix")
     parameters = {"kind": column, "name": name, "suffix": suffix, "spans": to_json(spans)}
     reader.run("BEGIN")  # So that both parts see the same segments.

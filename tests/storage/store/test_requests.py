@@ -142,3 +142,17 @@ def test_an_older_collection_gains_its_indexes(catalog, store, first):
     else:
         write(older, log(1))
     wait_until(lambda: len(transactions.index_information()) == 3)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("connect", ["mongo"], indirect=True)
+def test_the_server_does_not_read_the_requests_of_others(store):
+    rare = {"url": "", "host": "www.rare.pt", "address": "198.51.100.1", "started_at": START}
+    store.write(Batch(transactions=[*log(1000), rare]))
+    database = store._collections.transactions.database
+    database.command("profile", 2)
+    for target in ("rare.pt", "198.51.100.0/24"):
+        assert sum(map(len, store.requests(parse_target(target), 0, math.inf))) == 1
+    database.command("profile", 0)
+    read = sum(each.get("keysExamined", 0) + each.get("docsExamined", 0) for each in database.system.profile.find())
+    assert 0 < read < 100
