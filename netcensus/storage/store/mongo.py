@@ -14,10 +14,10 @@ from typing import Any, Final
 from netcensus.errors import UsageError
 from netcensus.model.entry import AUXILIARY, Entry
 from netcensus.rules.opt_outs import Target
-from netcensus.storage.store import mongo_requests
 from netcensus.storage.store.base import FORMAT_VERSION, NOFOLLOW, PRIVATE, Batch
 from netcensus.storage.store.clean import clean
 from netcensus.storage.store.mongo_connection import Connection, Document
+from netcensus.storage.store.mongo_requests import find_requests
 from netcensus.storage.store.mongo_schema import (
     PENDING_INDEX,
     WITHDRAWN,
@@ -143,7 +143,7 @@ class MongoStore:
     def requests(self, target: Target, since: float, until: float) -> Iterator[list[Row]]:
         blank = dict.fromkeys(column.name for column in TABLES["transactions"])
         with self._translating():
-            found = mongo_requests.find(self._collections.transactions, Sought(target), since, until)
+            found = find_requests(self._collections.transactions, Sought(target), since, until)
             yield from _batches(blank | self._collections.unpack(document) for document in found)
 
     def dump(self, table: str, after: Any = None) -> Iterator[tuple[Any, list[Row]]]:

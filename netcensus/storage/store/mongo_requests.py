@@ -35,7 +35,7 @@ def index_meanwhile(transactions: Collection[Document]) -> None:
         threading.Thread(target=build, daemon=True).start()
 
 
-def find(transactions: Collection[Document], sought: Sought, since: float, until: float) -> Iterator[Document]:
+def find_requests(transactions: Collection[Document], sought: Sought, since: float, until: float) -> Iterator[Document]:
     """In order of time."""
     column, hint = sought.column, REQUEST_INDEXES[sought.column] if _is_indexed(transactions) else None
     names = _names(transactions, sought)
