@@ -12,10 +12,21 @@ CREATE MACRO slot_of(n) AS n * 37 % 100;
 CREATE MACRO number_in(slot, hundred) AS hundred * 100 + slot * 73 % 100;
 CREATE MACRO word(n) AS
     ['noticias', 'produtos', 'servicos', 'arquivo', 'eventos', 'municipio', 'loja', 'cursos', 'agenda', 'turismo', 'blog'][1 + n % 11];
-CREATE MACRO url_of(root, n) AS root || CASE WHEN n = 0 THEN '' ELSE concat(
-    word(n), '/', word(n // 11), '-', word(n // 121), '-', hex(hash(root, n) >> 24).lower(), '-', n,
-    CASE WHEN slot_of(n) BETWEEN 24 AND 35 THEN '.img' WHEN slot_of(n) BETWEEN 36 AND 38 THEN '.bin' ELSE '.html' END
-) END;
+-- Four pages in 24 show another again: 18 is a selection of it, 19 has a campaign's tag, 20 another query, and 21 is its
+-- print view. This is the number of that other page.
+CREATE MACRO shown_by(n) AS if(slot_of(n) BETWEEN 18 AND 21, number_in(slot_of(n) - 17, n // 100), n);
+CREATE MACRO path_of(root, n) AS
+    concat(word(n), '/', word(n // 11), '-', word(n // 121), '-', hex(hash(right(root, 9), n) >> 24).lower(), '-', n);
+CREATE MACRO url_of(root, n) AS root || CASE WHEN n = 0 THEN '' ELSE path_of(root, shown_by(n)) || CASE
+    WHEN slot_of(n) = 18 THEN '.html?cor=azul&tamanho=2'
+    WHEN slot_of(n) = 19 THEN '.html?utm_source=boletim'
+    WHEN slot_of(n) = 20 THEN '.html?menu=3'
+    WHEN slot_of(n) = 21 THEN '/imprimir'
+    WHEN slot_of(n) = 30 THEN '.png?v=7'
+    WHEN slot_of(n) BETWEEN 24 AND 35 THEN '.img'
+    WHEN slot_of(n) BETWEEN 36 AND 38 THEN '.bin'
+    ELSE '.html'
+END END;
 
 CREATE TABLE webs AS
 SELECT
@@ -66,6 +77,7 @@ SELECT
         WHEN slot < 51 THEN 'redirect'
         WHEN slot < 61 THEN 'http_error'
         WHEN slot < 64 THEN 'network_error'
+        WHEN slot < 74 THEN 'skipped'
         WHEN slot < 85 OR urls < 1000 THEN 'robots_excluded'
         WHEN slot < 95 THEN 'trap'
         ELSE 'limit'
@@ -86,6 +98,8 @@ SELECT
         WHEN slot IN (22, 23) THEN url_key(original, number_in(slot - 22, n // 100))
         ELSE url_key(original, n)
     END AS content,
+    CASE WHEN slot BETWEEN 19 AND 21 THEN url_key(original, shown_by(n)) ELSE content END AS wording,
+    wording % 1000000 AS wording_number,
     CASE WHEN outcome = 'ok' THEN below(if(slot < 36, 4000, 60000), (1.0001 - chance(content, 9)) ** -0.7 + 4 * chance(content, 10)) END
         AS size,
     CASE outcome
@@ -104,7 +118,8 @@ SELECT
     'surface' AS stratum,
     0 AS attempts,
     if(is_deep, least((n + 9) // 10, 200), ceil(ln(n + 1) / 2)) AS depth,
-    CASE outcome WHEN 'robots_excluded' THEN 'robots_txt' WHEN 'limit' THEN 'unresponsive' END AS reason,
+    CASE outcome WHEN 'robots_excluded' THEN 'robots_txt' WHEN 'limit' THEN 'unresponsive' WHEN 'skipped' THEN 'variant' END
+        AS reason,
     CASE WHEN outcome = 'trap' THEN host || '/' || word(n) || '/*' END AS trap,
     CASE WHEN NOT alive THEN 'nxdomain' END AS dns_status,
     to_timestamp(first_at + n // 3) AS discovered_at,
@@ -124,9 +139,26 @@ SELECT
     CASE WHEN date_class = 'valid' THEN to_timestamp(started_at() - below(28 * 365 * 86400, chance(key, 14) ** 4)) END
         AS last_modified,
     CASE WHEN is_page THEN 'utf-8' END AS charset,
-    if(is_page, digest[:16], NULL) AS text_fingerprint,
+    strftime(last_modified::TIMESTAMP, '%a, %d %b %Y %H:%M:%S GMT') AS last_modified_header,
+    CASE WHEN date_class = 'valid' THEN printf('"%x-%x"', size, epoch(last_modified)::BIGINT) END AS etag,
+    CASE WHEN is_page AND chance(original, 37) < 0.3 THEN to_timestamp(started_at() - below(15 * 365 * 86400, chance(wording, 38) ** 2)) END
+        AS stated_date,
+    CASE WHEN is_page THEN md5('text' || wording)[:16] END AS text_digest,
+    CASE WHEN is_page THEN md5('shingles' || wording)[:16] END AS text_fingerprint,
+    CASE WHEN is_page THEN below(2000, chance(wording, 39) ** 2) END AS words,
+    CASE WHEN is_page AND chance(original, 40) < 0.65 THEN url_of(root, shown_by(n)) END AS canonical,
+    if(is_page, slot = 21 OR chance(content, 41) < 0.03, NULL) AS noindex,
+    if(is_page, chance(content, 42) < 0.01, NULL) AS nofollow,
+    if(is_page, chance(original, 43) < 0.05, NULL) AS has_login,
+    if(is_page, chance(original, 44) < 0.03, NULL) AS is_shell,
+    CASE WHEN is_page AND slot = 18 OR outcome = 'skipped' THEN host || '/' || word(n) || '/*?cor&tamanho' END AS pattern,
+    CASE WHEN is_page AND slot = 18 THEN mostly_first(['selection', 'tool', NULL], chance(site, 45)) END AS view_kind,
+    CASE WHEN is_page AND slot = 17 AND chance(site, 46) < 0.3 THEN host || '/' || word(n) || '/*' END AS barren_in,
+    CASE WHEN is_page AND n = 0 AND chance(original, 47) < 0.1 THEN mostly_first(['parked', 'default', 'empty'], chance(original, 48)) END
+        AS placeholder,
     CASE WHEN is_page THEN chance(content, 15) < 0.01 END AS soft_404,
-    CASE WHEN is_page AND chance(content, 16) < 0.97 THEN concat_ws(' ', word(n), word(n // 11), n, '|', domain) END AS title,
+    CASE WHEN is_page AND chance(wording, 16) < 0.97
+        THEN concat_ws(' ', word(wording_number), word(wording_number // 11), wording_number, '|', domain) END AS title,
     CASE WHEN is_page AND chance(original, 17) < 0.6 THEN concat_ws(' ', 'Tudo sobre', word(n), 'e', word(n // 7), digest) END
         AS description,
     CASE WHEN is_page THEN mostly_first(['5', NULL, '4.01'], chance(original, 18)) END AS html_version,
