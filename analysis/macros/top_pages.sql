@@ -5,8 +5,8 @@ WITH leading_pages AS (
     WHERE count > 0 AND count >= (SELECT min(count) FROM (SELECT count FROM query_table(source) ORDER BY count DESC LIMIT 100))
 )
 SELECT url AS label, count, denominator, count / denominator AS share, ranked
-FROM found
-JOIN leading_pages ON page = hash(url)
+FROM resource_facts
+JOIN leading_pages ON page = id
 CROSS JOIN (SELECT sum(count) AS denominator, count(*) AS ranked FROM query_table(source))
 ORDER BY count DESC, label
 LIMIT 100;

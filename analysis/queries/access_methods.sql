@@ -1,6 +1,6 @@
 -- Unique resources and their volume, by the scheme that they were fetched with.
 SELECT
-    split_part(url, ':', 1) AS label,
+    scheme AS label,
     count(*) AS count,
     sum(count(*)) OVER () AS denominator,
     count / denominator AS share,
@@ -9,6 +9,6 @@ SELECT
     bytes / nullif(bytes_denominator, 0) AS bytes_share,
     count(*) FILTER (size IS NULL) AS unknown_sizes,
     count(*) FILTER (is_page) AS page_count
-FROM unique_resources
+FROM unique_facts
 GROUP BY label
 ORDER BY count DESC, label;

@@ -14,7 +14,7 @@ WITH by_site AS (
         count(*) FILTER (has_tables) AS "tables",
         count(*) FILTER (has_frames) AS frames,
         count(*) FILTER (has_images) AS images
-    FROM pages
+    FROM page_facts
     GROUP BY host
 )
 SELECT

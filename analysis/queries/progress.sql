@@ -5,11 +5,11 @@ WITH pace AS (
 ), met AS (
     SELECT floor(epoch(discovered_at) / width) AS step, count(*) AS urls FROM discovered, pace GROUP BY step
 ), fetched AS (
-    SELECT floor(epoch(settled_at) / width) AS step, count(*) AS urls FROM found, pace GROUP BY step
+    SELECT floor(epoch(settled_at) / width) AS step, count(*) AS urls FROM resource_facts, pace GROUP BY step
 ), novel AS (
     SELECT floor(epoch(first_at) / width) AS step, count(*) AS urls
     FROM (
-        SELECT min(settled_at) AS first_at FROM found JOIN bodies USING (url) ANTI JOIN variants USING (url) GROUP BY body
+        SELECT min(settled_at) AS first_at FROM resource_facts WHERE NOT is_variant GROUP BY body
     ), pace
     GROUP BY step
 ), traffic AS (

@@ -16,8 +16,8 @@ FROM (
         count(*) FILTER (is_page) AS html_pages,
         CASE WHEN count(*) = 0 THEN 0 ELSE sum(size) END AS bytes,
         count(*) FILTER (size IS NULL) AS unknown_sizes,
-        count(*) FILTER (digest IS NULL) AS without_digest
-    FROM unique_resources
+        count(*) FILTER (NOT has_digest) AS without_digest
+    FROM unique_facts
 ) CROSS JOIN (
     SELECT
         (SELECT count(*) FROM variants) AS variants,

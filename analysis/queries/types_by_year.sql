@@ -10,6 +10,6 @@ SELECT
     bytes / nullif(bytes_denominator, 0) AS bytes_share,
     count(*) FILTER (size IS NULL) AS unknown_sizes,
     sum(count(*) FILTER (size IS NULL)) OVER () AS all_unknown_sizes
-FROM unique_resources
+FROM unique_facts
 GROUP BY label, kind
 ORDER BY label, kind;

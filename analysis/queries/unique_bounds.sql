@@ -1,9 +1,9 @@
 -- How many resources are unique, when some were not read whole. The estimate is the census's own count. At most: each
 -- unread one is unique. At least: each is a copy of any resource of its size, or of any if it has no size.
 WITH compared AS NOT MATERIALIZED (
-    SELECT digest IS NOT NULL AS is_read, size FROM found ANTI JOIN variants USING (url)
+    SELECT has_digest AS is_read, size FROM resource_facts WHERE NOT is_variant
 ), counted AS (
-    SELECT digest IS NOT NULL AS is_read, count(*) AS n, sum(size) AS volume FROM unique_resources GROUP BY ALL
+    SELECT has_digest AS is_read, count(*) AS n, sum(size) AS volume FROM unique_facts GROUP BY ALL
 ), digested AS (
     SELECT coalesce(sum(n), 0) AS n, coalesce(sum(volume), 0) AS volume FROM counted WHERE is_read
 ), added AS (
@@ -20,5 +20,5 @@ SELECT
     total AS denominator,
     count / nullif(total, 0) AS share,
     digested.volume + coalesce(added.volume, 0) AS bytes
-FROM added, digested, (SELECT count(*) AS total FROM found), (SELECT count(*) AS candidates FROM counted)
+FROM added, digested, (SELECT count(*) AS total FROM resource_facts), (SELECT count(*) AS candidates FROM counted)
 ORDER BY place;

@@ -35,7 +35,7 @@ WITH walked AS (
 ), bound AS (
     -- The lower end of Horvitz and Thompson's total, and never under the pages that were seen.
     SELECT
-        (SELECT count(*) FROM pages) AS census_pages,
+        (SELECT count(*) FROM page_facts) AS census_pages,
         greatest(count(*), floor(sum(weight) - 1.96 * sqrt(sum(weight * (weight - 1)))))::BIGINT AS lacks_at_least
     FROM sampled
     WHERE label != 'held'

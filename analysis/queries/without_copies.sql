@@ -28,8 +28,8 @@ SELECT
 FROM cuts CROSS JOIN (
     SELECT
         count(*) FILTER (is_page) AS denominator, coalesce(sum(size), 0) AS bytes_denominator,
-        count(*) FILTER (is_page AND text_fingerprint IS NULL) AS not_compared
-    FROM unique_resources
+        count(*) FILTER (is_page AND NOT has_fingerprint) AS not_compared
+    FROM unique_facts
 )
 WHERE denominator > 0
 ORDER BY place;

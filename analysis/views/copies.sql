@@ -2,11 +2,13 @@
 -- others refer to most, then the least URL. A variant is neither.
 -- `reason` is `same_digest`, or `same_headers` for files that were not read.
 CREATE TABLE copies AS
-WITH repeated AS (
-    SELECT url, body, dated_at, place, digest IS NOT NULL AS has_digest
-    FROM found
-    JOIN (FROM bodies WHERE body IN (SELECT body FROM bodies GROUP BY body HAVING count(*) > 1)) USING (url)
-    ANTI JOIN variants USING (url)
+WITH counted AS MATERIALIZED (
+    SELECT url, host, body, dated_at, digest IS NOT NULL AS has_digest
+    FROM keyed_resources
+    WHERE id NOT IN (SELECT hash(url) FROM variants)
+), repeated AS (
+    FROM counted
+    SEMI JOIN (SELECT body FROM counted GROUP BY body HAVING count(*) > 1) USING (body)
     LEFT JOIN site_precedence USING (host)
 )
 SELECT

@@ -10,7 +10,7 @@ SELECT
     if(count(held) = 0, 0, sum(volume)) AS bytes,
     coalesce(sum(unmeasured), 0)::BIGINT AS unknown_sizes
 FROM sites
-JOIN (SELECT host, count(*) AS served FROM found GROUP BY host) USING (host)
+JOIN (SELECT host, count(*) AS served FROM resource_facts GROUP BY host) USING (host)
 LEFT JOIN (
     SELECT
         host,
@@ -18,7 +18,7 @@ LEFT JOIN (
         count(*) FILTER (is_page) AS held_pages,
         sum(size) AS volume,
         count(*) FILTER (size IS NULL) AS unmeasured
-    FROM unique_resources
+    FROM unique_facts
     GROUP BY host
 ) USING (host)
 WHERE domain IS NOT NULL

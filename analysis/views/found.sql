@@ -4,7 +4,7 @@ CREATE VIEW found AS
 SELECT
     *,
     CASE
-        WHEN split_part(mime, '/', 1) IN ('text', 'application', 'image', 'audio', 'video')
+        WHEN list_contains(['text', 'application', 'image', 'audio', 'video'], split_part(mime, '/', 1))
         THEN split_part(mime, '/', 1)
         ELSE 'other'
     END AS type_group,

@@ -1,8 +1,8 @@
 -- Pages whose links would count another's again: variants, and copies at another scheme or with or without `www.`.
 -- `shown` is the page that stands for one, where that is known.
-CREATE VIEW link_repeats AS
+CREATE TABLE link_repeats AS
 SELECT url, variant_of AS shown FROM variants
 UNION ALL
 SELECT url, copy_of
 FROM copies
-WHERE regexp_replace(url, '^https?://(www\.)?', '') = regexp_replace(copy_of, '^https?://(www\.)?', '');
+WHERE bare_address(url) = bare_address(copy_of);

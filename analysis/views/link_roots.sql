@@ -2,8 +2,7 @@
 CREATE TABLE link_roots AS
 SELECT DISTINCT site, page
 FROM (
-    SELECT hash(discovered.host) AS site, coalesce(finish, hash(url)) AS page
-    FROM discovered LEFT JOIN link_redirects ON start = hash(url)
-    WHERE regexp_full_match(url, 'https?://[^/]+/')
+    SELECT hash(root_urls.host) AS site, coalesce(finish, hash(url)) AS page
+    FROM root_urls LEFT JOIN link_redirects ON start = hash(url)
 )
-SEMI JOIN (SELECT hash(host) AS site, hash(url) AS page FROM found WHERE is_page) USING (site, page);
+SEMI JOIN (SELECT hash(host) AS site, id AS page FROM resource_facts WHERE is_page) USING (site, page);

@@ -10,4 +10,4 @@ SELECT
     CASE WHEN visit > epoch(dated_at) THEN visit - epoch(dated_at)::BIGINT END AS age,
     (visit - age) // 86400 AS day,
     floor(log2(age / 31557600))::INTEGER AS band
-FROM pages;
+FROM page_facts;

@@ -10,5 +10,5 @@ FROM (
     FROM link_steps
     WHERE embedded AND from_page AND NOT from_variant AND scheme IS NULL AND source <> target
 )
-LEFT JOIN (SELECT hash(url) AS target, size FROM found) USING (target)
+LEFT JOIN (SELECT id AS target, size FROM resource_facts) USING (target)
 GROUP BY source;

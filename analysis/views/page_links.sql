@@ -8,7 +8,7 @@ WITH reached AS (
 SELECT
     page,
     site,
-    page IN (SELECT hash(url) FROM copies) AS is_copy,
+    is_copy,
     size,
     size + coalesce(embedded_bytes, 0) AS weight,
     coalesce(embeds, 0) AS embeds,
@@ -20,7 +20,11 @@ SELECT
     coalesce(links_out - internal, 0) AS external,
     coalesce(broken, 0) AS broken,
     CASE WHEN site IN (SELECT site FROM link_roots) THEN page NOT IN (SELECT page FROM reached) END AS independent
-FROM (SELECT hash(url) AS page, hash(host) AS site, size FROM found ANTI JOIN link_repeats USING (url) WHERE is_page)
+FROM (
+    SELECT id AS page, hash(host) AS site, size, is_copy
+    FROM resource_facts
+    WHERE is_page AND id NOT IN (SELECT hash(url) FROM link_repeats)
+)
 LEFT JOIN link_counts USING (page, site)
 LEFT JOIN link_arrivals USING (page)
 LEFT JOIN page_embeds USING (page);

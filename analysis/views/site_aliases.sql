@@ -5,9 +5,9 @@ WITH homes AS MATERIALIZED (
     SELECT
         site_homes.host, url, last_modified,
         site_homes.host = served_by AS is_own,
-        verdict = 'variant' AS is_variant,
+        verdict IS NOT DISTINCT FROM 'variant' AS is_variant,
         coalesce(counted_as, url) AS home
-    FROM site_homes JOIN verdicts USING (url)
+    FROM site_homes LEFT JOIN set_aside USING (url)
     WHERE url IN (SELECT url FROM site_homes WHERE host = served_by)
     QUALIFY count(*) OVER (PARTITION BY home) > 1
 )

@@ -13,10 +13,12 @@ WITH held AS (
     GROUP BY host
 ), given_up AS (
     -- Sites whose server stopped answering, robots.txt too, at a scheme and port that had given resources.
-    SELECT DISTINCT host
-    FROM discovered AS failed
-    SEMI JOIN found ON regexp_extract(found.url, '^[^/]*//[^/]*') = regexp_extract(failed.url, '^[^/]*//[^/]*')
-    WHERE reason = 'robots_unavailable'
+    SELECT DISTINCT failed.host
+    FROM found JOIN (
+        SELECT DISTINCT host, regexp_extract(url, '^[^/]*//[^/]*') || '/' AS origin
+        FROM discovered
+        WHERE reason = 'robots_unavailable'
+    ) AS failed ON found.host = failed.host AND starts_with(url, origin)
 ), visited AS (
     SELECT
         host,
@@ -34,13 +36,11 @@ WITH held AS (
     SELECT
         host,
         count(*) AS resources,
-        count(variant) AS variants,
-        -- The segments of the path: 0 for `/`, and 2 for `/a/b` or `/a/b/`.
-        max(len(string_split(rtrim(split_part(url, '?', 1), '/'), '/')) - 3)
-            FILTER (is_page AND variant IS NULL) AS depth,
-        count(*) FILTER (starts_with(url, 'https:')) AS https_resources,
+        count(*) FILTER (is_variant) AS variants,
+        max(segments) FILTER (NOT is_variant) AS depth,
+        count(*) FILTER (scheme = 'https') AS https_resources,
         list_sort(list_distinct(string_split(string_agg(DISTINCT tls_fault, ';'), ';'))) AS tls_faults
-    FROM found LEFT JOIN (SELECT hash(url) AS variant FROM variants) ON variant = hash(url)
+    FROM resource_facts
     GROUP BY host
 ), asked AS (
     SELECT

@@ -1,7 +1,14 @@
 -- Hosts that serve the web but whose content the crawl could not see, with the first `cause` that fits: `bot_check`,
 -- `login`, `scripts`, `nofollow` or `robots`. One that gave no resource is not among the sites. A placeholder hides nothing.
 CREATE TABLE unseen_sites AS
-WITH judged AS NOT MATERIALIZED (
+WITH plainly_seen AS (
+    -- These show over five pages, which settles it below. They have most of the URLs.
+    SELECT host
+    FROM found
+    WHERE is_page AND soft_404 IS NOT true AND is_shell IS NOT true AND words > 100
+    GROUP BY host
+    HAVING count(DISTINCT hash(text_digest)) FILTER (text_digest IS NOT NULL) > 5
+), judged AS MATERIALIZED (
     SELECT
         host, url, outcome, reason, status, nofollow, is_shell, redirect_to,
         hash(coalesce(text_digest, digest, url)) AS content,
@@ -11,7 +18,7 @@ WITH judged AS NOT MATERIALIZED (
         outcome = 'ok' AND regexp_matches(mime, 'pdf|msword|ms-excel|document|zip|^audio|^video') AS is_document,
         coalesce(is_page AND words <= 100 AND (has_login OR regexp_matches(strip_accents(lower(title)),
             '^(log ?in|sign in|iniciar sessao|autenticacao|e necessario (iniciar|entrar|autenticar))\b')), false) AS is_gate
-    FROM discovered
+    FROM discovered ANTI JOIN plainly_seen USING (host)
 ), counted AS (
     SELECT
         host,
