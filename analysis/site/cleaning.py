@@ -9,7 +9,7 @@ from typing import Final
 import duckdb
 import pyarrow as pa
 
-from netcensus.rules.contacts import HIDDEN, SUSPECT_TEXT, SUSPECT_URL, WHOLE_URL, hide_contacts
+from netcensus.rules.contacts import HIDDEN, SUSPECT_TEXT, SUSPECT_URL, URL_CHARACTERS, hide_contacts
 from netcensus.snapshot.withheld import QUOTES, SHARED_NAME, WITHOUT_WWW, Withheld, owner_among
 
 # Pages repeat their contacts, so Python remembers the latest ones.
@@ -28,8 +28,12 @@ def define_cleaning(connection: duckdb.DuckDBPyConnection) -> None:
     connection.create_function("hide_contacts", hide, ["VARCHAR"], "VARCHAR", type="arrow")  # type: ignore[call-overload]
     connection.execute(
         f"""CREATE MACRO suspect(text) AS CASE
-            WHEN regexp_matches(text, '{WHOLE_URL}') THEN regexp_matches(text, '{SUSPECT_URL}')
-            ELSE regexp_matches(text, '{SUSPECT_TEXT}')
+            WHEN NOT (starts_with(text, 'https://') OR starts_with(text, 'http://'))
+            THEN regexp_matches(text, '{SUSPECT_TEXT}')
+            -- One pass clears nearly every URL, and there may be hundreds of millions.
+            WHEN NOT regexp_matches(text, '[^{URL_CHARACTERS}]|{SUSPECT_URL}') THEN false
+            WHEN regexp_matches(text, '[^{URL_CHARACTERS}]') THEN regexp_matches(text, '{SUSPECT_TEXT}')
+            ELSE true
         END;
         CREATE MACRO cleaned(text) AS CASE WHEN suspect(text) THEN hide_contacts(text) ELSE text END"""
     )

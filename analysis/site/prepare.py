@@ -36,9 +36,9 @@ from .cleaning import cleaned_column, define_cleaning, define_withholding, witho
 ANALYSIS: Final = Path(__file__).parent.parent
 RESOURCES: Final = """
     SELECT
-        found.*, year(dated_at) AS year, verdict, verdicts.reason AS verdict_reason, counted_as,
-        verdict = 'copy' AS is_copy
-    FROM found JOIN verdicts USING (url)
+        found.*, year(dated_at) AS year, coalesce(verdict, 'unique') AS verdict, set_aside.reason AS verdict_reason,
+        counted_as, verdict IS NOT DISTINCT FROM 'copy' AS is_copy
+    FROM found LEFT JOIN set_aside USING (url)
     UNION ALL BY NAME
     SELECT * FROM resources WHERE outcome != 'ok' OR stratum != 'surface'
 """

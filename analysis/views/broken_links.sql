@@ -13,7 +13,7 @@ SELECT
     link_copies.source IS NOT NULL AS is_copy,
     referrer.host
 FROM broken
-JOIN found AS referrer ON hash(referrer.url) = broken.source
+JOIN resource_facts AS referrer ON referrer.id = broken.source
 JOIN (FROM discovered WHERE outcome <> 'ok') AS failed ON hash(failed.url) = broken.target
 LEFT JOIN (FROM discovered WHERE outcome = 'redirect') AS linked ON hash(linked.url) = redirected_from
 LEFT JOIN link_copies ON link_copies.source = broken.source;

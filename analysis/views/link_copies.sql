@@ -3,7 +3,7 @@
 CREATE TABLE link_copies AS
 SELECT id AS source
 FROM (SELECT url, copy_of FROM copies UNION ALL SELECT DISTINCT copy_of, copy_of FROM copies)
-JOIN resource_facts ON id = hash(url)
+JOIN (SELECT id, host FROM resource_facts) ON id = hash(url)
 LEFT JOIN site_aliases USING (host)
 WHERE id NOT IN (SELECT hash(url) FROM link_repeats)
 QUALIFY row_number() OVER (PARTITION BY hash(copy_of) ORDER BY alias_of IS NOT NULL, url != copy_of, url) > 1;

@@ -120,7 +120,7 @@ _FORMATTING_TAG: Final = re.compile(_FORMATTING)
 _TAG_OR_RUN: Final = re.compile(rf"(?:[^<]++|{_FORMATTING})++|<[^<>]*+>")
 
 # For DuckDB's RE2, which cannot look around: these match every text that `hide_contacts` changes, and few others.
-WHOLE_URL: Final = r"^https?://[!#-;=?-~]*$"
+URL_CHARACTERS: Final = "!#-;=?-~"  # A text of these alone, after `http://` or `https://`, is one whole URL.
 SUSPECT_URL: Final = "(?i)" + "|".join(
     [
         _AT,
