@@ -9,7 +9,7 @@ from typing import Final
 import numpy as np
 import pandas as pd
 from duckdb import DuckDBPyConnection
-from scipy.sparse import csr_array
+from scipy.sparse import coo_array, csr_array
 from scipy.sparse.csgraph import breadth_first_order
 
 DAMPING: Final = 0.85
@@ -32,8 +32,9 @@ def reached_pages(database: DuckDBPyConnection) -> None:
         numbers, pages = pd.factorize(np.concatenate([edges["source"], edges["target"], homes]))
         count, start = len(edges["source"]), len(pages)
         sources = np.concatenate([numbers[:count], np.full(len(homes), start)])
-        graph = csr_array((np.ones(len(sources)), (sources, numbers[count:])), shape=(start + 1, start + 1))
-        reached = breadth_first_order(graph, start, return_predecessors=False)[1:]
+        graph = coo_array((np.ones(len(sources)), (sources, numbers[count:])), shape=(start + 1, start + 1))
+        graph.has_canonical_format = True  # Repeated links do no harm, and merging them takes a sort.
+        reached = breadth_first_order(graph.tocsr(), start, return_predecessors=False)[1:]
         database.from_df(pd.DataFrame({"page": pages[reached]})).insert_into("reached_pages")
 
 

@@ -16,16 +16,20 @@ UNION
  EXCEPT SELECT hash(target) FROM earlier_links);
 
 -- Each step reads all the edges. So the first few go alone, and long chains are followed over the few edges left.
-CREATE TABLE near AS
-WITH RECURSIVE walk(id, steps) USING KEY (id) AS (
-    SELECT id, 0 FROM entry_points
-    UNION
-    SELECT target, min(steps) + 1
-    FROM walk JOIN edges ON source = walk.id ANTI JOIN recurring.walk AS known ON known.id = target
-    WHERE steps < 8
-    GROUP BY target
-)
-SELECT id FROM walk;
+-- They are written out, because a recursive query cannot spill what it has reached to disk.
+CREATE TABLE near AS SELECT id, 0 AS steps FROM entry_points;
+CREATE MACRO reached_in(step) AS TABLE
+SELECT target, step
+FROM (SELECT DISTINCT target FROM edges WHERE source IN (SELECT id FROM near WHERE steps = step - 1))
+WHERE target NOT IN (SELECT id FROM near);
+INSERT INTO near FROM reached_in(1);
+INSERT INTO near FROM reached_in(2);
+INSERT INTO near FROM reached_in(3);
+INSERT INTO near FROM reached_in(4);
+INSERT INTO near FROM reached_in(5);
+INSERT INTO near FROM reached_in(6);
+INSERT INTO near FROM reached_in(7);
+INSERT INTO near FROM reached_in(8);
 
 CREATE TABLE far_edges AS FROM edges ANTI JOIN near ON target = id;
 
@@ -35,4 +39,4 @@ WITH RECURSIVE walk(id) AS (
     UNION
     SELECT target FROM far_edges JOIN walk ON source = id
 )
-FROM walk UNION ALL FROM near;
+FROM walk UNION ALL SELECT id FROM near;
