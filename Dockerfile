@@ -7,9 +7,9 @@ RUN apt-get update \
 
 WORKDIR /app
 COPY . .
-# requirements.txt serves as constraints: the tested versions, without the tools that check the code.
+# requirements.txt serves as constraints: the tested versions. Every library comes as a wheel, so no compiler is needed.
 RUN grep -v '^-e' requirements.txt > constraints.txt \
-    && pip install --no-cache-dir --constraint constraints.txt . \
+    && pip install --no-cache-dir --only-binary :all: --constraint constraints.txt . \
     && useradd --create-home census
 
 USER census

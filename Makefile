@@ -7,28 +7,39 @@ CORES := $(shell nproc)
 # Or each process that a test starts would compile the product anew.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: install servers demo bench quick test lint types dictionary
+.PHONY: install servers demo bench quick test lint types reference dictionary
 
+# Everything, for a developer. `make demo` installs only what running needs, unless everything is there.
 install: .venv/.installed
+RUNNABLE := $(or $(wildcard .venv/.installed),.venv/.runnable)
 
-.venv/.installed: requirements.txt pyproject.toml
-	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "NetCensus needs Python 3.11: make PYTHON=python3.11")'
-	test -x $(BIN)/pip || $(PYTHON) -m venv .venv
-	$(BIN)/pip install --disable-pip-version-check -r requirements.txt
-	touch $@
+define pip_install
+@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "NetCensus needs Python 3.11 or later: make PYTHON=python3.11")'
+test -x $(BIN)/pip || $(PYTHON) -m venv .venv
+$(BIN)/pip install --disable-pip-version-check $(1) -r $<
+touch $@
+endef
+
+# Python compiles a module when it is first used, and most never are.
+.venv/.runnable: requirements.txt pyproject.toml
+	$(call pip_install,--no-compile)
+
+.venv/.installed: requirements-dev.txt requirements.txt pyproject.toml
+	$(call pip_install)
 
 # MongoDB and Redis on loopback, to try a cluster on one machine.
 servers: install
 	$(BIN)/python -m tests.support.servers
 
-demo: install
+demo: $(RUNNABLE)
 	$(BIN)/netcensus demo
 
 bench: install
 	$(BIN)/python -m benchmarks.speed
 
-dictionary: install
-	$(BIN)/python -m netcensus.analysis.dictionary docs/data-dictionary.md
+# The commands, the settings and the data dictionary, from the code.
+reference dictionary: install
+	$(BIN)/python -m netcensus.cli.reference docs/reference
 
 quick: lint types
 	$(BIN)/pytest --quick --numprocesses $(CORES) --maxprocesses 4 --dist loadfile

@@ -1,8 +1,7 @@
-"""The data dictionary, made from the tables' definitions and the comments of the SQL. `make dictionary` writes it."""
+"""The data dictionary, made from the tables' definitions and the comments of the SQL. `make reference` writes it."""
 
-import sys
 import tomllib
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from importlib.resources import files
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -10,6 +9,7 @@ from typing import Final
 
 import pyarrow.parquet as pq
 
+from netcensus.files.markdown import markdown_table
 from netcensus.snapshot.columnar import arrow_schema
 from netcensus.tables import TABLES
 
@@ -20,9 +20,9 @@ from .stored import known_tables
 _OPENING: Final = """\
 # Data dictionary
 
-<!-- Written by `make dictionary` from netcensus/tables.py, analysis/columns.toml and the SQL's comments. -->
+<!-- Written by `make reference` from netcensus/tables.py, analysis/columns.toml and the SQL's comments. -->
 
-Every name here works in the [Python API](analysts.md). An unknown value is null, never zero. Times are in UTC, and
+Every name here works in the Python API. An unknown value is null, never zero. Times are in UTC, and
 `texts` is a list of text.
 """
 
@@ -35,7 +35,9 @@ def _stored_tables() -> Iterator[str]:
     yield "## Tables of a snapshot\n"
     for table, (holds, columns) in known_tables().items():
         yield f"### {table}\n\n{holds}\n"
-        yield _table(("Column", "Type", "Meaning"), ((f"`{name}`", kind, meaning) for name, kind, meaning in columns))
+        yield markdown_table(
+            ("Column", "Type", "Meaning"), ((f"`{name}`", kind, meaning) for name, kind, meaning in columns)
+        )
 
 
 def _derived_tables() -> Iterator[str]:
@@ -44,17 +46,17 @@ def _derived_tables() -> Iterator[str]:
     yield "## Profiles\n"
     for view, meanings in described.items():
         yield f"### {view}\n\n{sql.description(views[view])}\n"
-        yield _table(("Column", "Meaning"), ((f"`{name}`", meanings.get(name, "")) for name in columns[view]))
+        yield markdown_table(("Column", "Meaning"), ((f"`{name}`", meanings.get(name, "")) for name in columns[view]))
     yield "## Other derived tables\n\nEach is defined in `analysis/views/NAME.sql`.\n"
     others = (view for view in views if view not in described)
     rows = ((f"`{view}`", sql.description(views[view]), _listed(columns[view])) for view in others)
-    yield _table(("Table", "Rows", "Columns"), rows)
+    yield markdown_table(("Table", "Rows", "Columns"), rows)
 
 
 def _metrics() -> Iterator[str]:
     yield "## Metrics\n\nEach is defined in `analysis/queries/NAME.sql`.\n"
     rows = ((f"`{name}`", sql.description(query)) for name, query in sql.statements("queries").items())
-    yield _table(("Metric", "Meaning"), rows)
+    yield markdown_table(("Metric", "Meaning"), rows)
 
 
 def _view_columns() -> dict[str, list[str]]:
@@ -72,12 +74,3 @@ def _listed(columns: list[str]) -> str:
         if names <= set(columns):
             return ", ".join([f"Those of `{table}`", *(f"`{name}`" for name in columns if name not in names)])
     return ", ".join(f"`{name}`" for name in columns)
-
-
-def _table(header: tuple[str, ...], rows: Iterable[tuple[str, ...]]) -> str:
-    lines = [f"| {' | '.join(cell.replace('|', '&#124;') for cell in row)} |\n" for row in (header, *rows)]
-    return "".join([lines[0], "|---" * len(header) + "|\n", *lines[1:]])
-
-
-if __name__ == "__main__":
-    Path(sys.argv[1]).write_text(markdown(), "utf-8")

@@ -1,3 +1,3 @@
 """NetCensus takes the census of a country's web."""
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"

@@ -5,7 +5,7 @@ import ipaddress
 import re
 from collections.abc import Mapping
 from functools import cached_property
-from typing import Annotated, Any, Final, Literal
+from typing import Annotated, Any, Final, Literal, NamedTuple
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, field_validator
 
@@ -45,44 +45,101 @@ Seconds = Annotated[float, Field(ge=0, le=86_400)]
 Listed = Annotated[str, BeforeValidator(_comma_separated)]
 
 
+def _setting(default: Any, meaning: str, **limits: Any) -> Any:
+    return Field(default, description=meaning, **limits)
+
+
 class Config(BaseModel):
-    """Each field is the setting named by its alias. A `description` says what to give in place of a bad value."""
+    """Each field is the setting named by its alias. The reference and `netcensus init` quote the meanings."""
 
     model_config = ConfigDict(alias_generator=lambda name: f"CENSUS_{name.upper()}", frozen=True, allow_inf_nan=False)
 
-    contact: Annotated[Annotated[str, Field(pattern=r"^[ -~]*[@.][ -~]*$")] | None, _MAY_BE_BLANK] = Field(
-        None, description="give a URL or an e-mail address, in ASCII and on one line"
+    contact: Annotated[Annotated[str, Field(pattern=r"^[ -~]*[@.][ -~]*$")] | None, _MAY_BE_BLANK] = _setting(
+        None,
+        "The URL or e-mail address that tells webmasters who is visiting. It goes in the User-Agent, after "
+        f"`{PRODUCT_TOKEN}`. No site is visited without it.",
     )
-    note: Text = None
-    note_pt: Text = None
-    scope: Listed = Field("pt", min_length=1, description="give at least one domain, such as pt or example.pt")
-    bodies: Annotated[Literal["text", "all"], _ANY_CASE] = "text"
-    archive: float = Field(0.05, ge=0, le=1)
-    delay: Seconds = 2
-    ip_delay: Seconds = 0.25
-    retry_delay: Seconds = 60
-    bandwidth: Annotated[Annotated[float, Field(ge=1000)] | None, _MAY_BE_BLANK] = None
-    max_per_host: int = Field(250_000, ge=1)
-    budget: Annotated[Annotated[int, Field(ge=1, le=10**15)] | None, _MAY_BE_BLANK] = None
-    order: Annotated[Literal["breadth", "links"], _ANY_CASE] = "breadth"
-    nameservers: Listed = ""
-    dns_rate: float = Field(300, ge=0)
-    allow_networks: Listed = ""
-    ports: Listed = ""
-    lease: float = Field(120, ge=1, le=86_400)
-    shard: tuple[int, int] | None = None  # Written K/N, from 1, and held as (K - 1, N).
-    country_file: Text = None
-    address_countries: Text = None
-    host_addresses: Text = None
-    fingerprints: Text = None
-    chromium: Text = None
-    browsers: int = Field(4, ge=1, le=256)
-    page_seconds: float = Field(30, ge=1, le=3600)
-    page_memory: int = Field(1500, ge=300)  # Megabytes.
-    timeout: float = Field(60, gt=0, le=86_400, alias="DOWNLOAD_TIMEOUT")
-    concurrency: int = Field(256, ge=1, le=100_000, alias="CONCURRENT_REQUESTS")
-    mongo_url: Text = Field(None, alias="MONGO_URL", repr=False)
-    redis_url: Text = Field(None, alias="REDIS_URL", repr=False)
+    scope: Listed = _setting("pt", "The domains to count, with commas between, and all names under them.", min_length=1)
+    bodies: Annotated[Literal["text", "all"], _ANY_CASE] = _setting(
+        "text", "`text` downloads HTML, CSS and sitemaps, and measures the rest with HEAD. `all` downloads everything."
+    )
+    archive: float = _setting(
+        0.05, "The share of pages kept whole, besides home pages, for `enrich` to read. 0 keeps none.", ge=0, le=1
+    )
+    delay: Seconds = _setting(2, "Least seconds from the end of one response to the next request, on one host.")
+    ip_delay: Seconds = _setting(0.25, "Least seconds between the starts of two requests to one IP address.")
+    retry_delay: Seconds = _setting(
+        60, "Seconds before the first of three retries. Each later one waits three times as long."
+    )
+    bandwidth: Annotated[Annotated[float, Field(ge=1000)] | None, _MAY_BE_BLANK] = _setting(
+        None, "Most bytes a second over all workers, averaged over a few seconds."
+    )
+    max_per_host: int = _setting(
+        250_000, "Most URLs requested from one host. The rest are `limit`, and raising it reopens them.", ge=1
+    )
+    budget: Annotated[Annotated[int, Field(ge=1, le=10**15)] | None, _MAY_BE_BLANK] = _setting(
+        None, "Most URLs that the census tries. The rest are `limit`, and raising it carries on."
+    )
+    order: Annotated[Literal["breadth", "links"], _ANY_CASE] = _setting(
+        "breadth", "How a budget is spent: `breadth` first, or `links` for the most linked URLs first."
+    )
+    timeout: float = _setting(
+        60, "Most seconds for one request and its response.", gt=0, le=86_400, alias="DOWNLOAD_TIMEOUT"
+    )
+    concurrency: int = _setting(
+        256, "Most requests under way in one worker.", ge=1, le=100_000, alias="CONCURRENT_REQUESTS"
+    )
+    nameservers: Listed = _setting(
+        "", "The resolvers to ask in place of the system's: `ADDRESS[:PORT]`, with commas between."
+    )
+    dns_rate: float = _setting(
+        300, "Most DNS queries a second of `seeds`, and of all workers of `survey` together. 0 means no limit.", ge=0
+    )
+    allow_networks: Listed = _setting(
+        "", "Networks that may be crawled although they are not public, such as `10.0.0.0/8`, with commas between."
+    )
+    ports: Listed = _setting(
+        "", "For a test web without root: `80=8080,443=8443` connects to those ports, and URLs stay as they are."
+    )
+    note: Text = _setting(None, "A sentence that the report shows at its top.")
+    note_pt: Text = _setting(None, "That sentence in Portuguese.")
+    mongo_url: Text = _setting(
+        None,
+        "Keeps the records in MongoDB in place of SQLite: `mongodb://HOST/DATABASE`.",
+        alias="MONGO_URL",
+        repr=False,
+    )
+    redis_url: Text = _setting(
+        None,
+        "Keeps the queues in Redis, so that several machines can crawl: `redis://HOST/0`. It needs `MONGO_URL`.",
+        alias="REDIS_URL",
+        repr=False,
+    )
+    lease: float = _setting(
+        120,
+        "Seconds after which a silent worker's hosts go to another. Those of a dead process in the same workspace "
+        "go at once.",
+        ge=1,
+        le=86_400,
+    )
+    # Held as (K - 1, N).
+    shard: tuple[int, int] | None = _setting(None, "`K/N`, such as `2/3`: crawl only share K of N of the hosts.")
+    country_file: Text = _setting(
+        None, "The country's data file, with its places, numbers and languages. A scope under `pt` has Portugal's."
+    )
+    address_countries: Text = _setting(
+        None, "A delegation file, or a table of `prefix` and `country`, by which `enrich` places generic domains."
+    )
+    host_addresses: Text = _setting(
+        None, "A table of `host` and `address`, for linked hosts that the census did not resolve."
+    )
+    fingerprints: Text = _setting(None, "A file or folder of webappanalyzer's fingerprints, for `survey`.")
+    chromium: Text = _setting(None, "The path of the browser, in place of the Chromium on `PATH`.")
+    browsers: int = _setting(
+        4, "Most pages that one worker of `render` loads at once, each in a browser of its own.", ge=1, le=256
+    )
+    page_seconds: float = _setting(30, "Most seconds for one page in a browser.", ge=1, le=3600)
+    page_memory: int = _setting(1500, "Most megabytes for one page in a browser.", ge=300)
 
     @field_validator("budget", mode="before")
     @classmethod
@@ -139,8 +196,24 @@ class Config(BaseModel):
         return {name: value for name, value in self.model_dump(by_alias=True).items() if name not in LOCAL}
 
 
-NAMES: Final = tuple(field.alias or name for name, field in Config.model_fields.items())
-_REMEDIES: Final = {field.alias: field.description for field in Config.model_fields.values()}
+# Where pydantic's own words would not say what to give.
+_REMEDIES: Final = {
+    "CENSUS_CONTACT": "give a URL or an e-mail address, in ASCII and on one line",
+    "CENSUS_SCOPE": "give at least one domain, such as pt or example.pt",
+}
+
+
+class Setting(NamedTuple):
+    name: str
+    default: str | float | None
+    meaning: str
+
+
+SETTINGS: Final = tuple(
+    Setting(field.alias or name, None if field.default == "" else field.default, field.description or "")
+    for name, field in Config.model_fields.items()
+)
+NAMES: Final = tuple(setting.name for setting in SETTINGS)
 
 
 def read_config(settings: Mapping[str, Any]) -> Config:

@@ -9,7 +9,7 @@ import tomllib
 import zipfile
 from collections import defaultdict
 from graphlib import TopologicalSorter
-from importlib.metadata import packages_distributions
+from importlib.metadata import packages_distributions, requires
 from importlib.util import resolve_name
 from pathlib import Path
 
@@ -77,9 +77,27 @@ def test_every_imported_library_is_a_dependency():
     assert {name for name in libraries if declared.isdisjoint(map(canonicalize_name, providers.get(name, ())))} == set()
 
 
+def pinned(file):
+    found = re.findall(r"^([\w.-]+)==([^\s;]+)", (ROOT / file).read_text(), re.MULTILINE)
+    return {canonicalize_name(name): version for name, version in found}
+
+
+def test_the_light_install_is_what_running_needs_and_no_more():
+    needed, waiting = set(), [(line, "") for line in PROJECT["project"]["dependencies"]]
+    while waiting:
+        line, extra = waiting.pop()
+        need = Requirement(line)
+        if not need.marker or need.marker.evaluate({"extra": extra}):
+            extras = {(canonicalize_name(need.name), extra) for extra in ("", *need.extras)} - needed
+            needed |= extras
+            waiting += [(line, extra) for name, extra in extras for line in requires(name) or ()]
+    of_other_pythons = {"backports-zstd"}
+    assert pinned("requirements.txt").keys() - of_other_pythons == {name for name, _ in needed} - of_other_pythons
+    assert pinned("requirements.txt").keys().isdisjoint(pinned("requirements-dev.txt"))
+
+
 def test_every_dependency_is_pinned_within_its_bounds():
-    found = re.findall(r"^([\w.-]+)==([^\s;]+)", (ROOT / "requirements.txt").read_text(), re.MULTILINE)
-    pins = {canonicalize_name(name): version for name, version in found}
+    pins = pinned("requirements.txt") | pinned("requirements-dev.txt")
     assert [
         str(need) for need in DEPENDENCIES if pins.get(canonicalize_name(need.name), "0") not in need.specifier
     ] == []

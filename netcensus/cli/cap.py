@@ -15,7 +15,7 @@ from netcensus.storage.workspace import DEFAULT_WORKSPACE
 
 
 def cap(
-    host: Annotated[str | None, typer.Argument(metavar="HOST")] = None,
+    host: Annotated[str | None, typer.Argument(metavar="HOST", help="Such as www.example.pt.")] = None,
     most: Annotated[int | None, typer.Argument(metavar="N", min=0, max=10**12, help="Most URLs to request.")] = None,
     listing: ListOption = False,
     remove: RemoveOption = False,
@@ -24,7 +24,10 @@ def cap(
     census: CensusOption = None,
     settings: SettingsOption = None,
 ) -> None:
-    """Set the most URLs that a census requests from one host, also while it runs."""
+    """Set the most URLs that a census requests from one host, also while it runs.
+
+    The rest are `limit`, and raising the cap reopens them.
+    """
     if listing + remove + (most is not None) != 1 or listing == (host is not None):
         raise UsageError("Give a host and a number, a host and --remove, or --list.")
     with open_census(workspace, census, settings) as opened:

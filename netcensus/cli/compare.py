@@ -5,16 +5,26 @@ from typing import Annotated
 
 import typer
 
-from netcensus.cli.options import CensusOption, LanguageCode, SettingsOption, WorkspaceOption, open_workspace
+from netcensus.cli.completion import census_names
+from netcensus.cli.options import (
+    CensusOption,
+    LanguageCode,
+    LanguageOption,
+    SettingsOption,
+    WorkspaceOption,
+    open_workspace,
+)
 from netcensus.cli.progress import row_counter
 from netcensus.errors import UsageError
 from netcensus.storage.workspace import DEFAULT_WORKSPACE
 
 
 def compare(
-    earlier: Annotated[str, typer.Option("--with", metavar="EARLIER", help="The name of the earlier census.")],
+    earlier: Annotated[
+        str, typer.Option("--with", metavar="EARLIER", help="The earlier census.", autocompletion=census_names)
+    ],
     out: Annotated[Path | None, typer.Option(metavar="DIR", help="By default, in the census's folder.")] = None,
-    lang: Annotated[LanguageCode, typer.Option(case_sensitive=False)] = LanguageCode.EN,
+    lang: LanguageOption = LanguageCode.EN,
     workspace: WorkspaceOption = DEFAULT_WORKSPACE,
     census: CensusOption = None,
     settings: SettingsOption = None,

@@ -22,10 +22,10 @@ def copy(
     census: CensusOption = None,
     settings: SettingsOption = None,
 ) -> None:
-    """Copy a census to MongoDB or to SQLite.
+    """Copy a stopped census, with the opt-outs, to MongoDB or to SQLite. The same command resumes.
 
     The original is in MongoDB if MONGO_URL is set, and otherwise in the workspace. An unfinished crawl can go on
-    from the copy. If the copy is interrupted, the same command resumes it.
+    from the copy. No census is overwritten. The archive, the analyses' tables and the search index are not copied.
     """
     from netcensus.census import copying
 

@@ -31,7 +31,7 @@ def coverage(
     census: CensusOption = None,
     settings: SettingsOption = None,
 ) -> None:
-    """Measure a census's coverage by a uniform sample of the registry. The same command resumes."""
+    """Measure a finished census's coverage by a uniform sample of the registry. The same command resumes."""
     from netcensus.launch.mode import source_census
     from netcensus.modes.coverage import registry
 

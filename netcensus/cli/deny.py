@@ -22,7 +22,7 @@ def deny(
     census: CensusOption = None,
     settings: SettingsOption = None,
 ) -> None:
-    """Keep a census from the URLs that match a pattern, also while it runs."""
+    """Keep a census from the URLs that match a pattern, also while it runs. They become `skipped`."""
     if listing == (pattern is not None) or (listing and remove):
         raise UsageError("Give either a pattern, such as 'www.example.pt/agenda/*', or --list.")
     with open_census(workspace, census, settings) as opened:

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from netcensus.cli.next_step import after_enrich
 from netcensus.cli.options import CensusOption, SettingsOption, WorkspaceOption, open_census, open_workspace
 from netcensus.cli.progress import status_line
 from netcensus.cli.tables import print_table
@@ -32,7 +33,10 @@ def enrich(
     census: CensusOption = None,
     settings: SettingsOption = None,
 ) -> None:
-    """Analyse the archived pages: language, quality, place, kind, copies and words."""
+    """Analyse the archived pages: language, quality, place, kind, copies and words. The same command resumes.
+
+    The results become tables of the census, which the report and the site show.
+    """
     from netcensus.analysis.enrich import run
 
     if listing:
@@ -64,7 +68,9 @@ def enrich(
         say(f"The census {opened.name} is not finished. Run this again later: only the new pages will be read.")
     if "failed" in states or summary.damaged:
         raise typer.Exit(1)
-    print("\nThe results are tables of the census. `netcensus report` and `netcensus serve` show them.")
+    print("\nThe results are tables of the census, which the report and the site show.")
+    with opened.workspace.again() as fresh:
+        after_enrich(fresh.census(opened.name), named=census is not None)
 
 
 def _tell(summary: "Summary") -> None:

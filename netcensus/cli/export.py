@@ -18,7 +18,9 @@ class Format(StrEnum):
 
 
 def export(
-    form: Annotated[Format, typer.Option("--format", case_sensitive=False)] = Format.PARQUET,
+    form: Annotated[
+        Format, typer.Option("--format", case_sensitive=False, help="In CSV, no cell is a formula.")
+    ] = Format.PARQUET,
     out: Annotated[Path | None, typer.Option(metavar="DIR", help="By default, in the census's folder.")] = None,
     workspace: WorkspaceOption = DEFAULT_WORKSPACE,
     census: CensusOption = None,

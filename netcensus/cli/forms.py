@@ -33,14 +33,19 @@ class Method(StrEnum):
 
 
 def forms(
-    action: Annotated[Action, typer.Argument(case_sensitive=False)] = Action.LIST,
+    action: Annotated[Action, typer.Argument(case_sensitive=False, help="What to do.")] = Action.LIST,
     words: Annotated[
-        list[str] | None, typer.Argument(metavar="[SIGNATURE]...", help="For `values`: SIGNATURE FIELD [VALUE]...")
+        list[str] | None,
+        typer.Argument(metavar="[SIGNATURE]...", help="The forms, as listed. For `values`: SIGNATURE FIELD [VALUE]..."),
     ] = None,
-    form_class: Annotated[FormClass | None, typer.Option("--class", case_sensitive=False, help="List these.")] = None,
+    form_class: Annotated[
+        FormClass | None, typer.Option("--class", case_sensitive=False, help="List only this class.")
+    ] = None,
     host: Annotated[str | None, typer.Option(metavar="NAME", help="List this name's, and those under it.")] = None,
-    method: Annotated[Method | None, typer.Option(case_sensitive=False, help="List these.")] = None,
-    approved: Annotated[bool | None, typer.Option("--approved/--not-approved", help="List these.")] = None,
+    method: Annotated[Method | None, typer.Option(case_sensitive=False, help="List only this method.")] = None,
+    approved: Annotated[
+        bool | None, typer.Option("--approved/--not-approved", help="List only those that are, or are not.")
+    ] = None,
     as_csv: Annotated[bool, typer.Option("--csv", help="List as CSV.")] = False,
     as_json: JsonOption = False,
     post: Annotated[bool, typer.Option("--post", help="Approve also that it is sent by POST.")] = False,
@@ -51,7 +56,7 @@ def forms(
     census: CensusOption = None,
     settings: SettingsOption = None,
 ) -> None:
-    """List the forms that the crawl met, and say which may be submitted."""
+    """List the forms that the crawls met, and say which `hidden` may submit. It requests nothing."""
     from netcensus.cli import forms_output
     from netcensus.forms import approval, review
 

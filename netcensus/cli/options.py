@@ -8,12 +8,19 @@ from typing import Annotated, NoReturn
 
 import typer
 
+from netcensus.cli.completion import census_names, setting_names
 from netcensus.files.terminal import say
 from netcensus.storage.workspace import Census, Workspace, parse_settings
 
 WorkspaceOption = Annotated[Path, typer.Option("--workspace", metavar="DIR", help="The folder of the censuses.")]
-CensusOption = Annotated[str | None, typer.Option("--census", metavar="NAME", help="By default, the latest.")]
-SettingsOption = Annotated[list[str] | None, typer.Option("-s", "--set", metavar="NAME=VALUE", help="A setting.")]
+CensusOption = Annotated[
+    str | None,
+    typer.Option("--census", metavar="NAME", help="The census. By default, the latest.", autocompletion=census_names),
+]
+SettingsOption = Annotated[
+    list[str] | None,
+    typer.Option("-s", "--set", metavar="NAME=VALUE", help="A setting. It may repeat.", autocompletion=setting_names),
+]
 JsonOption = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 ExactOption = Annotated[bool, typer.Option("--exact", help="A name means that host alone, not the names under it.")]
 WorkersOption = Annotated[int, typer.Option(min=1, max=256, metavar="N", help="Processes on this machine.")]
@@ -22,6 +29,9 @@ WorkersOption = Annotated[int, typer.Option(min=1, max=256, metavar="N", help="P
 class LanguageCode(StrEnum):
     EN = "en"
     PT = "pt"
+
+
+LanguageOption = Annotated[LanguageCode, typer.Option(case_sensitive=False, help="The language to write in.")]
 
 
 def open_workspace(path: Path, settings: list[str] | None) -> Workspace:

@@ -52,7 +52,10 @@ def personal(
     census: CensusOption = None,
     settings: SettingsOption = None,
 ) -> None:
-    """Count the pages behind your own accounts. It follows only the links that you allow. The same command resumes."""
+    """Count the pages behind your own accounts. It follows only the links that you allow. The same command resumes.
+
+    It exits with 1 if an account stopped, or was shown only what strangers see.
+    """
     from netcensus.modes.personal import launch
     from netcensus.modes.personal.accounts import read_accounts
     from netcensus.modes.personal.waiting import waiting_shapes

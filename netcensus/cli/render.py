@@ -8,6 +8,7 @@ from typing import Annotated, Final
 import typer
 
 from netcensus.cli.analysing import analysed
+from netcensus.cli.next_step import say_next_of
 from netcensus.cli.options import (
     CensusOption,
     JsonOption,
@@ -71,6 +72,9 @@ def render(
     else:
         print_table(("Outcome", "Pages of the sample"), outcomes.most_common())
         print(f"Sites that need scripts: {sites:,}. Their pages that the browser found: {behind:,}.")
+    if not status:
+        with opened.again() as fresh:
+            say_next_of(fresh.census(fresh.census(name).facts().source), "report", named=census is not None)
     exit_after_crawl(status)
 
 

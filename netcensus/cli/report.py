@@ -6,8 +6,9 @@ from typing import Annotated, Final
 
 import typer
 
+from netcensus.cli.next_step import after_report
 from netcensus.cli.notices import read_names, tell_if_stale, tell_unreadable
-from netcensus.cli.options import CensusOption, LanguageCode, SettingsOption, WorkspaceOption
+from netcensus.cli.options import CensusOption, LanguageCode, LanguageOption, SettingsOption, WorkspaceOption
 from netcensus.cli.progress import row_counter, status_line
 from netcensus.config import BACK_ENDS, NOTES, Config, read_config
 from netcensus.files.terminal import say
@@ -18,29 +19,30 @@ _MOST_KNOWN: Final = 10**12
 
 def report(
     out: Annotated[Path | None, typer.Option(metavar="DIR", help="By default, in the census's folder.")] = None,
-    lang: Annotated[LanguageCode, typer.Option(case_sensitive=False)] = LanguageCode.EN,
+    lang: LanguageOption = LanguageCode.EN,
     known_hosts: Annotated[
         int | None,
-        typer.Option(metavar="N", min=1, max=_MOST_KNOWN, help="All hosts in the scope, by an outside count. Kept."),
+        typer.Option(metavar="N", min=1, max=_MOST_KNOWN, help="All hosts in the scope, by an outside count."),
     ] = None,
     known_domains: Annotated[
-        int | None, typer.Option(metavar="N", min=1, max=_MOST_KNOWN, help="The registry's count of domains. Kept.")
+        int | None, typer.Option(metavar="N", min=1, max=_MOST_KNOWN, help="The registry's count of domains.")
     ] = None,
     known_names: Annotated[
-        list[Path] | None, typer.Option(metavar="FILE", help="Another crawl's host names. It may repeat. Kept.")
+        list[Path] | None, typer.Option(metavar="FILE", help="Another crawl's host names. It may repeat.")
     ] = None,
     groups: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="A table of domains, with columns to group them by. Kept.")
+        Path | None, typer.Option(metavar="FILE", help="A table of domains, with columns to group them by.")
     ] = None,
-    providers: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="A prefix-to-AS file. It is kept for later reports.")
-    ] = None,
+    providers: Annotated[Path | None, typer.Option(metavar="FILE", help="A prefix-to-AS file.")] = None,
     pdf: Annotated[bool, typer.Option("--pdf", help="Also print report.pdf. It needs Chromium.")] = False,
     workspace: WorkspaceOption = DEFAULT_WORKSPACE,
     census: CensusOption = None,
     settings: SettingsOption = None,
 ) -> None:
-    """Write the report: a page that opens offline, and summary.json."""
+    """Write the report: a page that opens offline, and summary.json.
+
+    The outside figures, groups and providers that you give are kept for later reports.
+    """
     from netcensus.analysis.crosslinks import relink
     from netcensus.analysis.report import write_files, write_report
     from netcensus.analysis.series import earlier_points
@@ -75,6 +77,8 @@ def report(
         print(f"The PDF is in {folder / 'report.pdf'}")
     elif (folder / "report.pdf").exists():
         say(f"{folder / 'report.pdf'} is of an earlier report. Give --pdf to print it again.")
+    with censuses.again() as fresh:
+        after_report(fresh.census(opened.name), named=census is not None)
 
 
 def _printer(config: Config) -> str:

@@ -5,8 +5,11 @@ from typing import Annotated, Any
 
 import typer
 
+from netcensus.cli.next_step import say_next
 from netcensus.cli.options import CensusOption, SettingsOption, WorkspaceOption, open_workspace
-from netcensus.storage.workspace import DEFAULT_WORKSPACE
+from netcensus.files.domain_lists import domains_path
+from netcensus.files.terminal import say
+from netcensus.storage.workspace import DEFAULT_WORKSPACE, Workspace
 
 Files = list[Path] | None
 Texts = list[str] | None
@@ -38,9 +41,9 @@ def seeds(
     census: CensusOption = None,
     settings: SettingsOption = None,
 ) -> None:
-    """Find the sites to start a census from.
+    """Find the sites to start a census from, and check which of them serve the web. The same command resumes.
 
-    Sources combine freely, and each may repeat. The same command resumes an interrupted run. No census is changed.
+    Sources combine freely, and each may repeat. No census is changed.
     """
     from netcensus.seedgen.plan import SeedOptions, read_labels
     from netcensus.seedgen.run import make_seeds
@@ -63,4 +66,23 @@ def seeds(
         probe=not no_probe,
     )
     with open_workspace(workspace, settings) as opened:
-        make_seeds(plan, opened)
+        if make_seeds(plan, opened)["seeds"]:
+            _name_next(opened, census, plan.out)
+
+
+def _name_next(workspace: Workspace, name: str | None, seeds: Path) -> None:
+    from netcensus.launch.preparing import DEFAULT_SEEDS, NO_CONTACT, new_name
+
+    is_default = seeds.resolve() == (workspace.path / DEFAULT_SEEDS).resolve()
+    census = workspace.find(name) if name else workspace.census() if workspace.main_censuses() else None
+    if census and census.facts().is_finished:  # New seeds are for a new census.
+        census, name = None, new_name(workspace)
+    if not (census.config() if census else workspace.config).contact:
+        say(f"To visit these sites, give {NO_CONTACT}.")
+        say_next(workspace, "init", census=name)
+    elif census:  # It has begun, with a survey or a crawl.
+        say_next(workspace, "crawl", "--seeds", seeds, census=name)
+    else:
+        # The seeds alone would make every domain seem to have a site.
+        lists = [] if is_default else [path for path in (domains_path(seeds), seeds) if path.exists()]
+        say_next(workspace, "survey", *(word for path in lists for word in ("--names", path)), census=name)

@@ -6,7 +6,14 @@ from typing import Annotated, Any, Final
 
 import typer
 
-from netcensus.cli.options import CensusOption, LanguageCode, SettingsOption, WorkspaceOption, open_census
+from netcensus.cli.options import (
+    CensusOption,
+    LanguageCode,
+    LanguageOption,
+    SettingsOption,
+    WorkspaceOption,
+    open_census,
+)
 from netcensus.cli.progress import row_counter, status_line
 from netcensus.errors import UsageError
 from netcensus.storage.workspace import DEFAULT_WORKSPACE, parse_settings
@@ -35,7 +42,7 @@ def simulate(
         str | None, typer.Option(metavar="SHARE", help="Of the recorded resources, by the deadline (100%).")
     ] = None,
     out: Annotated[Path | None, typer.Option(metavar="DIR", help="By default, in the census's folder.")] = None,
-    lang: Annotated[LanguageCode, typer.Option(case_sensitive=False)] = LanguageCode.EN,
+    lang: LanguageOption = LanguageCode.EN,
     workspace: WorkspaceOption = DEFAULT_WORKSPACE,
     census: CensusOption = None,
     settings: SettingsOption = None,

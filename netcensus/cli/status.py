@@ -19,7 +19,7 @@ def status(
     census: CensusOption = None,
     settings: SettingsOption = None,
 ) -> None:
-    """Show how far a census has come, and what will take longest."""
+    """Show the outcomes so far, the workers, and the longest queues by host and address with their time left."""
     with open_census(workspace, census, settings) as opened:
         own = opened.facts()
         now = status_of(opened, (FocusedFacts.of(own).budget, "promise") if own.stratum == FOCUSED else None)

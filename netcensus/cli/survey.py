@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from netcensus.cli.next_step import after_crawl, say_next, say_next_of
 from netcensus.cli.notices import tell_unreadable
 from netcensus.cli.options import (
     CensusOption,
@@ -16,7 +17,7 @@ from netcensus.cli.options import (
     open_workspace,
 )
 from netcensus.files.terminal import say
-from netcensus.storage.workspace import DEFAULT_WORKSPACE
+from netcensus.storage.workspace import DEFAULT_WORKSPACE, Census
 
 if TYPE_CHECKING:
     from netcensus.modes.survey.launch import NameList
@@ -33,9 +34,10 @@ def survey(
     census: CensusOption = None,
     settings: SettingsOption = None,
 ) -> None:
-    """Find how each registered domain is used, what it runs and which standards it keeps.
+    """Find how each registered domain is used, what it runs and which standards it keeps. The same command resumes.
 
-    Without --names or --zone, it takes all that the seed generator and the census met. The same command resumes.
+    Without --names or --zone, it takes all that `seeds` and the census met. It fills the table `domains`, and starts
+    a census if there is none.
     """
     from netcensus.modes.survey import launch, results
 
@@ -54,7 +56,28 @@ def survey(
         exit_after_crawl(status)
     if uses["unknown"] and not is_closed:
         say(f"To ask again those that failed or are unknown, run `netcensus retry --census {name}`.")
-    say("Finished. Next: netcensus report")
+    say("Finished.")
+    with opened.again() as fresh:
+        _name_next(fresh.census(fresh.census(name).facts().source), names or [], zone or [], named=census is not None)
+
+
+def _name_next(census: Census, lists: list[Path], zones: list[Path], *, named: bool) -> None:
+    from netcensus.files.funnel import funnel_path
+    from netcensus.launch.preparing import DEFAULT_SEEDS
+
+    facts, workspace = census.facts(), census.workspace
+    if facts.is_finished:
+        after_crawl(census, named=named)
+    elif seeds := [path for path in lists if funnel_path(path).exists()]:  # `seeds` wrote it.
+        say_next_of(census, "crawl", "--seeds", seeds[0], named=named)
+    elif facts.seeds or facts.since or (workspace.path / DEFAULT_SEEDS).exists():
+        say_next_of(census, "crawl", named=named)
+    else:
+        say_next_of(census, "report", named=named, label="To report the survey alone")
+        sources = [
+            word for option, paths in (("--names", lists), ("--zone", zones)) for p in paths for word in (option, p)
+        ]
+        say_next(workspace, "seeds", *sources or ["--help"], census=census.name if named else None)
 
 
 def _read(given: "NameList", tells: bool) -> Iterator[str]:

@@ -20,7 +20,7 @@ def train(
     census: CensusOption = None,
     settings: SettingsOption = None,
 ) -> None:
-    """Train a classifier of pages from URLs and labels."""
+    """Train a classifier of pages from URLs and labels, print its accuracy, and offer pages to label next."""
     from netcensus.analysis.enrich.topic_commands import train_model
 
     with open_census(workspace, census, settings) as opened:

@@ -57,10 +57,9 @@ def watched(
     url: Annotated[str | None, typer.Argument(metavar="[URL]", help="Show the history of this page.")] = None,
     copy: Annotated[bool, typer.Option("--copy", help="Print the page's latest copy instead.")] = False,
     as_json: JsonOption = False,
-    name: Annotated[
-        str | None, typer.Option("--name", "--census", metavar="NAME", help="Of the watch. By default, the latest.")
-    ] = None,
+    name: NameOption = None,
     workspace: WorkspaceOption = DEFAULT_WORKSPACE,
+    census: CensusOption = None,
     settings: SettingsOption = None,
 ) -> None:
     """Show a watch's rates of change, freshness and age, or what it has of one page."""
@@ -70,7 +69,7 @@ def watched(
     if copy and not url:
         raise UsageError("--copy needs the URL of a page.")
     with open_workspace(workspace, settings) as opened:
-        found = launch.existing(opened, name)
+        found = launch.existing(opened, name, census)
         if url and copy:
             _print_copy(found, url)
             return

@@ -2,6 +2,7 @@
 
 import argparse
 from collections.abc import Mapping
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -10,6 +11,7 @@ from scrapy.commands import BaseRunSpiderCommand
 from scrapy.spiderloader import get_spider_loader
 
 from netcensus import cli
+from netcensus.cli.next_step import after_crawl
 from netcensus.crawl.spider import SideSpider
 from netcensus.errors import UsageError, exit_status
 from netcensus.launch import process, sampling
@@ -52,7 +54,8 @@ class Command(BaseRunSpiderCommand):
         workspace = Workspace(Path(given.get("workspace", DEFAULT_WORKSPACE)), parse_settings(opts.set))
         seeds = Path(given["seeds"]) if "seeds" in given else None
         since, sample = given.get("since"), sampling.read_options(given.get("sample"), given.get("sample_seed"))
-        return process.crawl(workspace, given.get("census"), seeds, self.settings, args[0], since=since, sample=sample)
+        name, then = given.get("census"), partial(after_crawl, named="census" in given)
+        return process.crawl(workspace, name, seeds, self.settings, args[0], since=since, sample=sample, then=then)
 
 
 def _commands() -> Mapping[str, Any]:

@@ -192,6 +192,7 @@ def _status(command: str, options: list[str], settings: dict[str, str], **variab
         arguments += ["-s", f"{name}={value}"]
     # Invented sites do not belong in the database of a real census, unless it is given with -s.
     environment = {name: value for name, value in os.environ.items() if name not in LOCAL} | variables
+    environment["NETCENSUS_DEMO"] = "1"  # So that no command names the next.
     # In a session of its own, the command gets one signal from here and not a second one from the terminal.
     with subprocess.Popen(arguments, stdin=subprocess.DEVNULL, env=environment, start_new_session=True) as process:
         try:

@@ -58,8 +58,14 @@ class Mode:
             raise UsageError(f"{name} is a census, and no {self.kind}. Give another name.")
         return crawl
 
+    def names(self, workspace: Workspace, name: str | None, census: str | None) -> tuple[str | None, str | None]:
+        """--name and --census. The latter may also name the side census itself, as it does for `status`."""
+        given = workspace.find(census) if census and name in (None, census) else None
+        return (census, None) if given and given.facts().kind == self.kind else (name, census)
+
     def locate(self, workspace: Workspace, name: str | None, census: str | None) -> SideCensus:
         """From the options --name and --census. By default, the one named after the latest census."""
+        name, census = self.names(workspace, name, census)
         crawl, source = self.find(workspace, name) if name else None, None
         if census or (not crawl and (self.needs_source or workspace.main_censuses())):
             source = source_census(workspace, census)

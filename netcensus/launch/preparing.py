@@ -73,7 +73,7 @@ def prepare(
     sampling.check_same(Facts() if is_empty else facts, sample, file.digest if file else None)
 
     workspace.make_writable()
-    name = name or (census.name if census else _new_name(workspace))
+    name = name or (census.name if census else new_name(workspace))
     SoleFrontier(workspace).check()
     drawn = None
     if census is None or is_empty:
@@ -96,7 +96,7 @@ def prepare(
         _raise_host_limit(census, config, say)
     if census.facts().is_finished:
         files.mend(index.folder_of(workspace.path, census.name))  # This machine may have died before the others ended.
-        say(f"The census {census.name} is finished. See `netcensus report`, or start another with --census NAME.")
+        say(f"The census {census.name} is finished. To start another, give --census NAME.")
         return None
     _remember(census, config)
     say(f"Census {census.name}, scope {config.scope}, {workspace.description}")
@@ -130,7 +130,7 @@ def next_settings(workspace: Workspace, name: str | None, since: str | None) -> 
 def start_empty(workspace: Workspace, name: str | None) -> Census:
     """A census without seeds, which a later crawl can fill."""
     workspace.make_writable()
-    census = _create(workspace, name or _new_name(workspace), Facts(settings=workspace.config.remembered()))
+    census = _create(workspace, name or new_name(workspace), Facts(settings=workspace.config.remembered()))
     adopt_settings(census, workspace.config)
     return census
 
@@ -167,7 +167,7 @@ def _latest(workspace: Workspace) -> Census | None:
     return workspace.find(candidates[-1].name) if candidates else None
 
 
-def _new_name(workspace: Workspace) -> str:
+def new_name(workspace: Workspace) -> str:
     today, taken = time.strftime("%Y-%m-%d"), {facts.name for facts in workspace.censuses()}
     names = itertools.chain([today], (f"{today}-{n}" for n in itertools.count(2)))
     return next(name for name in names if name not in taken)

@@ -64,11 +64,14 @@ def crawl(
     workers: int = 1,
     since: str | None = None,
     sample: sampling.SampleOptions | None = None,
+    *,
+    then: Callable[[Census], None],
 ) -> int:
-    """Return the exit status, which is 0 only for a finished census."""
+    """Return the exit status, which is 0 only for a finished census. `then` is called with that one."""
     with workspace:
         check_scrapy_settings(settings, workspace)
         if not (census := preparing.prepare(workspace, name, seeds, say, since, sample)):
+            then(workspace.census(name))
             return 0
         name, has_budget = census.name, census.facts().url_budget is not None
 
@@ -92,10 +95,12 @@ def crawl(
         if facts.is_closed:
             say(f"The census {name} was closed while it was being crawled.")
         else:
-            advice = "Run the same command to resume." if status else "Next: netcensus report"
-            say(f"{'Stopped' if status else 'Finished'}: {summary_line(census.store.counts())}. {advice}")
+            advice = " Run the same command to resume." if status else ""
+            say(f"{'Stopped' if status else 'Finished'}: {summary_line(census.store.counts())}.{advice}")
             if not status and facts.budget_reached:
                 say(budgeting.advice(facts))
+        if not status:
+            then(census)
     return status
 
 

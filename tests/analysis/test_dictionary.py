@@ -11,8 +11,8 @@ def dictionary():
 
 
 def test_the_data_dictionary_is_current(dictionary):
-    written = (Path(__file__).parents[2] / "docs" / "data-dictionary.md").read_text("utf-8")
-    assert written == dictionary, "Run `make dictionary`."
+    written = (Path(__file__).parents[2] / "docs/reference/data-dictionary.md").read_text("utf-8")
+    assert written == dictionary, "Run `make reference`."
 
 
 def test_every_table_column_and_metric_is_described(dictionary):

@@ -8,7 +8,7 @@ from netcensus.census.progress import totals
 from netcensus.content.mime import PAGE_TYPES
 from netcensus.errors import UsageError
 from netcensus.files.terminal import say
-from netcensus.launch.mode import Mode, check_same, source_census
+from netcensus.launch.mode import Mode, SideCensus, check_same, source_census
 from netcensus.model.entry import BARE, SURFACE, Entry
 from netcensus.model.scope import Scope, host_name
 from netcensus.model.urls import host_of, is_web, normalize
@@ -30,8 +30,7 @@ def prepare(
 ) -> Census:
     """The watch, with its frontier and its plan ready. What is not given stays as it was."""
     hosts = sorted(set(map(_host, sites)))
-    latest = None if name else MODE.find(workspace)
-    _, origin, watch = target = MODE.locate(workspace, name or (latest.name if latest else MODE.name), source)
+    _, origin, watch = target = _locate(workspace, name, source)
     check_same(watch, WatchFacts.given(sites=hosts or None), "other sites")
     if not watch:
         if not budget:
@@ -55,10 +54,19 @@ def prepare(
     return watch
 
 
-def existing(workspace: Workspace, name: str | None) -> Census:
-    if watch := MODE.find(workspace, name):
+def _locate(workspace: Workspace, name: str | None, census: str | None) -> SideCensus:
+    """Without a name, the latest watch, or the latest of that census. The workspace's first is called `watch`."""
+    name, census = MODE.names(workspace, name, census)
+    if not name:
+        latest = MODE.find(workspace, source=source_census(workspace, census) if census else None)
+        name = latest.name if latest else None if MODE.find(workspace) else MODE.name
+    return MODE.locate(workspace, name, census)
+
+
+def existing(workspace: Workspace, name: str | None, census: str | None) -> Census:
+    if watch := _locate(workspace, name, census).crawl:
         return watch
-    named = f" named {name}" if name else ""
+    named = f" named {name}" if name else f" of the census {census}" if census else ""
     raise UsageError(f"There is no watch{named} ({workspace.catalog.description}). Start one with `netcensus watch`.")
 
 

@@ -148,4 +148,8 @@ def test_chosen_sites_a_lost_frontier_and_mistakes(web, census):
     assert visits(census, "/", {})[: len(earlier)] == earlier
     assert {hit.host for hit in web.hits} == {"www.example.pt"}
     assert json.loads(census.run("watched", "--json").stdout)["pages"] == 5
+    for name in ("first", "watch"):  # The census that it goes with, or its own name.
+        assert json.loads(census.run("watched", "--json", "--census", name).stdout)["watch"] == "watch"
+    census.crawl([f"{HOME}/"], "--census", "second")
+    assert "no watch of the census second" in census.run("watched", "--census", "second", expect=2).stderr
     assert "netcensus watch" in census.run("crawl", "--census", "watch", expect=2).stderr
