@@ -15,7 +15,7 @@ from netcensus.snapshot.withheld import QUOTES, SHARED_NAME, WITHOUT_WWW, Withhe
 # Pages repeat their contacts, so Python remembers the latest ones.
 REMEMBERED: Final = 20_000
 # Made here and not by a page. Rows are joined by them, and one may be all digits.
-HASHES: Final = ("digest", "text_digest", "text_fingerprint", "page_digest", "forms", "jpeg")
+HASHES: Final = ("digest", "text_digest", "text_fingerprint", "page_digest", "forms", "form", "signature", "jpeg")
 
 
 def define_cleaning(connection: duckdb.DuckDBPyConnection) -> None:

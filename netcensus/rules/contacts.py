@@ -92,10 +92,10 @@ _UNIT: Final = re.compile(
 )
 _YEAR: Final = r"(?:19|20)\d\d"
 _BYTE: Final = r"(?:25[0-5]|2[0-4]\d|1\d\d|[1-9]?\d)"
-# Dates, runs of years, IP addresses, versions, decimal fractions and postal codes.
+# Dates, a census name's time stamp, runs of years, IP addresses, versions, decimal fractions and postal codes.
 _OTHER_NUMBER: Final = re.compile(
     rf"""(?<![\d+]) (?: {_YEAR}[-/.][01]\d[-/.][0-3]\d | (?:[0-3]?\d[-/.]){{2}}{_YEAR} | [01]\d/{_YEAR}
-    | {_YEAR}(?:\D{{1,3}}{_YEAR})+
+    | {_YEAR}[01]\d[0-3]\d-[0-2]\d(?:[0-5]\d){{1,2}} | {_YEAR}(?:\D{{1,3}}{_YEAR})+
     | (?<!\d\.) (?: {_BYTE}(?:\.{_BYTE}){{3}} | \d{{1,3}}\.\d(?:\.\d+){{1,2}}
         | \d\.\d+ | \d\d\.\d{{1,6}} | \d\d\.\d{{8,}} ) (?!\.\d)
     | (?<!\d[-)\ ])\d{{4}}-\d{{3}}(?!-) ) (?!\d)""",
