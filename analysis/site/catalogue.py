@@ -17,10 +17,6 @@ from .database import SiteDatabase
 PRIVATE: Final = ("domain_groups", "outside_names", "registry_sample", "provider_ranges")
 FIRST: Final = ("site_rankings", "domain_rankings", "unique_resources", "resources", "page_profiles", "broken_links")
 _REPORTED: Final = 'SELECT unnest(listed) FROM (SELECT unnest("{}") AS listed FROM site.metrics)'
-_RANKINGS: Final = {
-    "site_rankings": "One row a site, with the columns of all its profiles. It is the list of sites.",
-    "domain_rankings": "One row a registered domain, with its sums and what a survey found. It is the list of domains.",
-}
 _ADDED: Final = {
     "type_group": "`text`, `application`, `image`, `audio`, `video` or `other`.",
     "is_page": "It is HTML.",
@@ -62,7 +58,7 @@ class Catalogue:
             for name, text in (derived | named).items()
             if name not in self.private
         }
-        about = database.manifest["meanings"] | _RANKINGS | {name: sql.description(views[name]) for name in views}
+        about = database.manifest["meanings"] | {name: sql.description(views[name]) for name in views}
         meanings = _column_meanings()
 
         def entry(name: str) -> Entry:

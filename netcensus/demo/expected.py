@@ -62,17 +62,8 @@ def home_page(site: Site) -> Resource:
     return site.resources[site.redirects.get("/", "/").removeprefix(site.origin)]
 
 
-def unique(resources: Iterable[Resource], bodies: Bodies = "text", web: Web | None = None) -> list[Resource]:
-    """One resource for each body. One that is not downloaded is known as a copy only under the same file name.
-
-    Give the `web` where it matters on which site that resource is.
-    """
-    referrers = _referrers(web) if web else {}
-
-    def order(copy: Resource) -> tuple[Any, ...]:
-        made = referrers.get(urlsplit(copy.url).hostname, Counter())
-        return not date_of(copy), date_of(copy), -len(made), -made.total(), copy.url
-
+def unique(resources: Iterable[Resource], bodies: Bodies = "text") -> list[Resource]:
+    """One resource for each body. One that is not downloaded is known as a copy only under the same file name."""
     groups: defaultdict[tuple[int, str], list[Resource]] = defaultdict(list)
     for resource in resources:
         if resource.is_variant:
@@ -80,18 +71,7 @@ def unique(resources: Iterable[Resource], bodies: Bodies = "text", web: Web | No
         wanted = bodies == "all" or resource.mime in ("text/html", "text/css")
         is_read = wanted and resource.size <= _LARGEST_BODY_READ
         groups[resource.content, "" if is_read else resource.url.rpartition("/")[2]].append(resource)
-    return [min(group, key=order) for group in groups.values()]
-
-
-def _referrers(web: Web) -> dict[str | None, Counter[str]]:
-    """For each host, the references that each other host makes to it."""
-    referrers: defaultdict[str | None, Counter[str]] = defaultdict(Counter)
-    for visit in visits(web).values():
-        targets = {link.target for link in visit.resource.links} if visit.resource else {visit.redirect_to or ""}
-        for host in (urlsplit(target).hostname for target in targets):
-            if host != visit.host:
-                referrers[host][visit.host] += 1
-    return referrers
+    return [min(group, key=lambda copy: (not date_of(copy), date_of(copy), copy.url)) for group in groups.values()]
 
 
 def truth(web: Web, bodies: Bodies = "text") -> dict[str, dict[str, Any]]:

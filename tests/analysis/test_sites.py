@@ -74,7 +74,7 @@ def test_sites_by_kind_and_protocol(census, demo_census, held):
 
 def test_access_methods_and_replication(census, demo_census, held):
     everything = [resource for resources in held.values() for resource in resources if not resource.is_variant]
-    distinct = unique(everything, web=demo_census.web)
+    distinct = unique(everything)
     sizes = {scheme: [r.size for r in distinct if r.url.startswith(f"{scheme}:")] for scheme in ("http", "https")}
     assert counts(census, "access_methods") == {scheme: len(group) for scheme, group in sizes.items()}
     assert counts(census, "access_methods", "bytes") == {scheme: sum(group) for scheme, group in sizes.items()}
@@ -87,7 +87,7 @@ def test_access_methods_and_replication(census, demo_census, held):
     }
     (mirror,) = (site for site in demo_census.web.sites.values() if site.kind == "mirror")
     (row,) = census.rows("mirrors")
-    assert (row["label"], row["original"]) == (mirror.host, mirror.original)
+    assert {row["label"], row["original"]} == {mirror.host, mirror.original}
     assert row["count"] == len({r.content for r in held[mirror.host]})
 
 

@@ -38,7 +38,7 @@ class TrueLinks:
     def __init__(self, web):
         self.visits = visits(web)
         self.resources = {url: visit.resource for url, visit in self.visits.items() if visit.resource}
-        self.unique = {resource.url for resource in unique(self.resources.values(), web=web)}
+        self.unique = {resource.url for resource in unique(self.resources.values())}
         self.hosts = sorted({host(url) for url in self.resources})
         self.made = {
             url: [

@@ -16,16 +16,16 @@ NEAR_BITS: Final = 7  # At 8, one in seventy of a hundred million pages would me
 SIZE_RATIO: Final = 2  # Pages with little text may agree in it and in nothing else.
 MOST_TITLES: Final = 10  # Under more, one text is a shell that many sites share: "Please enable JavaScript".
 
-# The order of exact copies: the earliest valid date, then the site that is referred to most, then the least URL.
+# The order of exact copies: the earliest valid date, then the least URL.
 _RANK: Final = """
     CREATE TABLE fingerprinted AS
     SELECT
-        row_number() OVER (ORDER BY dated_at NULLS LAST, site_precedence.place NULLS LAST, url) AS place,
+        row_number() OVER (ORDER BY dated_at NULLS LAST, url) AS place,
         url, host, size, ('0x' || text_fingerprint)::UBIGINT AS fingerprint,
         -- Less digits, as in the fingerprint, and less the site's name, which a parked page puts there.
         regexp_replace(replace(lower(coalesce(title, '')), regexp_replace(host, '^www\\.', ''), ''),
             'www\\.|[^\\pL\\pM]', '', 'g') AS title
-    FROM pages LEFT JOIN site_precedence USING (host)
+    FROM pages
     WHERE regexp_full_match(text_fingerprint, '[0-9a-f]{16}');
     CREATE TABLE centres (fingerprint UBIGINT, centre UBIGINT);
 """
@@ -93,7 +93,7 @@ class NearCopies(Analysis):
                 Column("url", "text", "The copy."),
                 Column("host", "text", "Its site."),
                 Column("size", "integer", "Its bytes."),
-                Column("original", "text", "The page of its cluster that comes first, in the order of `copies`."),
+                Column("original", "text", "The page of its cluster with the earliest date, then the least URL."),
                 Column("original_host", "text", "The site of that page."),
                 Column("distance", "integer", f"Bits in which their fingerprints differ, from 0 to {NEAR_BITS}."),
             ),

@@ -132,7 +132,10 @@ def test_what_remains_counts_nothing_twice(census):
 @pytest.mark.slow
 @pytest.mark.parametrize(
     ("code", "sentence", "evidence"),
-    [("en", "1 page remains", "the same pages as another mirror"), ("pt", "resta 1 página", "ligações canónicas")],
+    [
+        ("en", "at most 1 page remains", "the same pages as another mirror"),
+        ("pt", "resta no máximo 1 página", "ligações canónicas"),
+    ],
 )
 def test_the_chapter_tells_it(census, code, sentence, evidence):
     chapter = Pages(census, Language(code)).render("chapters/56-copies.html")

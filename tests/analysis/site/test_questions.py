@@ -109,7 +109,10 @@ def test_the_site_that_more_hosts_link_to_is_the_original_and_keeps_its_sections
     original, mirror = (read(site, f"/en/site/{host}") for host in (JOURNAL, MIRROR))
     assert mirror.css("#original a::attr(href)").get() == f"/en/site/{JOURNAL}"
     assert not original.css("#original") and MIRROR in words(original.css("#aliases"))
-    assert original.css("#change-ages") and not mirror.css("#change-ages")
+    # The dates are equal, so the least URL is counted, and that is the mirror's.
+    assert {row["host"] for row in table(site, "/en/pages.csv?unique=yes")} & {JOURNAL, MIRROR} == {MIRROR}
+    assert f"Of its 3 pages, 3 are also on {MIRROR}" in words(original.css("#shared"))
+    assert words(original.css("#change-ages")) == words(mirror.css("#change-ages")) != ""
     assert [(row["label"], row["original"]) for row in table(site, "/en/data/mirrors.csv")] == [(MIRROR, JOURNAL)]
 
 
@@ -117,6 +120,9 @@ def test_the_report_has_readable_names_that_lead_to_their_sites(site):
     report = read(site, "/en/")
     assert "xn--" not in words(report.css("body"))
     assert {ACCENTED, f"http://{ACCENTED}/"} <= set(report.css(f'a[href="/en/site/{CODED}"] bdi::text').getall())
+    assert report.css('[id="web.mirrors"] .sentence a::attr(href)').getall() == [
+        f"/en/site/{host}" for host in (MIRROR, JOURNAL)
+    ]
     assert not report.css("a a")
     assert CODED in site.get("/en/data/top_sites_by_size.csv").text
 
