@@ -136,9 +136,10 @@ class Loading(Policy):
             row, _, rendered, _ = seen.measured
             row["missed_links"] = await self.worker.call(self._missed, rendered.links)
             row["missed_resources"] = await self.worker.call(self._missed, rendered.resources)
-        # If nobody has answered since a request failed, our network may be down. The next try will tell.
-        is_cut_off = load.failed_at is not None and load.failed_at > self._gate.answered_at
-        seen.is_doubtful = is_cut_off or (load.verdict or {}).get("reason") == CRASH
+        # When a request failed, our network may have been down. The next try will tell.
+        is_cut_off = bool(load.failed_at) and not self._gate.was_online(load.failed_at)
+        failure = seen.measured if isinstance(seen.measured, dict) else {}
+        seen.is_doubtful = is_cut_off or failure.get("outcome") == "network_error" or failure.get("reason") == CRASH
         visit.result, visit.marks[_SEEN] = seen.result, seen
 
     def _missed(self, urls: Iterable[str]) -> int:
@@ -191,6 +192,7 @@ class Findings(Policy):
             return
         if is_same_page(entry.url, landed_at):
             record.row.update(outcome="ok", redirect_to=None, mime=record.row.get("mime") or "text/html")
+            record.row["text_digest"] = rendered.digest  # That of its markup is the same for every route.
         else:
             record.row.update(outcome="redirect", redirect_to=landed_at)
             links[landed_at] = 0

@@ -8,6 +8,7 @@ import asyncio
 import contextlib
 import re
 import time
+from collections import deque
 from collections.abc import Awaitable, Callable, Hashable, Iterator
 from typing import Final, Generic, NamedTuple, TypeVar
 from weakref import WeakValueDictionary
@@ -35,9 +36,11 @@ from ..robots import DISALLOWED, LIFETIME, MOST_REDIRECTS
 T = TypeVar("T")
 
 MOST_OPEN: Final = 6  # To one address, from all the pages of a worker. A browser has as many to one host.
-_LONGEST_TURN: Final = 20.0  # A page goes without a host that it would have to wait longer for.
+_LONGEST_TURN: Final = 20.0  # A page goes without a host that asks it to wait longer.
 _LONGEST_REQUEST: Final = 30.0
 _LONGEST_FIRST_REQUEST: Final = 8.0  # For robots.txt, so that a dead host does not use up the time of a page.
+_JUST_AFTER: Final = 2.0
+_TOO_LONG: Final[Row] = {"outcome": "limit", "reason": "crawl_delay"}
 _MOST_REMEMBERED: Final = 2000
 _CACHE_BYTES: Final = 64_000_000
 _CACHE_SECONDS: Final = 600.0
@@ -53,6 +56,7 @@ class Robots(NamedTuple):
     rules: robotstxt.Rules | None  # None where the file could not be had, and `row` says why.
     crawl_delay: float = 0.0
     row: Row = DISALLOWED
+    failed_at: float = 0.0  # When its request got no answer.
 
 
 class Memory(Generic[T]):
@@ -92,7 +96,11 @@ class Gate:
         self._files = Memory[FetchResult](_CACHE_BYTES)
         self._places: WeakValueDictionary[str, asyncio.Semaphore] = WeakValueDictionary()
         self._denied: tuple[list[str], Denials] = [], Denials(())
-        self.answered_at = 0.0  # When the latest request began that got an answer.
+        self._answered: deque[float] = deque(maxlen=_MOST_REMEMBERED)  # When requests began that got an answer.
+
+    def was_online(self, moment: float) -> bool:
+        """Whether anybody answered just after it. A later answer may only show that our outage is over."""
+        return any(moment < began < moment + _JUST_AFTER for began in self._answered)
 
     def adopt(self, host: Host, address: str) -> None:
         """What the policies know of a page's own host is not asked for again."""
@@ -113,6 +121,7 @@ class Gate:
             return addresses
         robots = await self._robots.once(origin, lambda: self._read_robots(origin, load))
         if not (robots.rules and robots.rules.allow(url)):
+            load.failed_at = max(load.failed_at, robots.failed_at)
             return dict(robots.row)
         key = url, asked.method, *map(asked.headers.get, ("accept", "origin", "range", "authorization"))
         if kept := self._files.get(key):
@@ -122,8 +131,11 @@ class Gate:
                 load.turns[host] = asyncio.ensure_future(self._turn(host, addresses[0], robots.crawl_delay, load))
             if row := await load.turns[host]:
                 return row
-        elif asked.is_top and (row := await self._rest(max(self._config.delay, robots.crawl_delay), load)):
-            return row
+        elif asked.is_top:
+            if robots.crawl_delay > max(self._config.delay, _LONGEST_TURN):
+                return dict(_TOO_LONG)
+            with _holding_back(load):
+                await asyncio.sleep(max(self._config.delay, robots.crawl_delay))
         headers = {name: value for name, value in asked.headers.items() if not _NOT_SENT.fullmatch(name)}
         result = await self._send(Asked(asked.method, url, headers), load)
         if isinstance(result, FetchResult) and _is_static(result):
@@ -164,6 +176,8 @@ class Gate:
 
     async def _resolve(self, host: str) -> tuple[Resolution, float]:
         answer = await self._worker.traffic.resolver.resolve(host)
+        if answer.addresses:  # `netcensus requests` finds a domain's requests by the hosts that a census lists.
+            self._worker.buffer.describe_host(host, addresses=list(answer.addresses))
         return answer, self._config.retry_delay / 2 if answer.status == "no_answer" else SHORTEST_TTL
 
     async def _read_robots(self, origin: str, load: Load) -> tuple[Robots, float]:
@@ -175,8 +189,8 @@ class Gate:
                     break
                 return Robots(None, row=result), 0
             if result.status is None or result.body_state == "cut":
-                load.failed_at = time.monotonic() if result.error != "refused" else load.failed_at
-                return Robots(None, row={"outcome": "network_error", "error": result.error}), soon
+                failed_at = time.monotonic() if result.error != "refused" else 0.0
+                return Robots(None, 0, {"outcome": "network_error", "error": result.error}, failed_at), soon
             if robotstxt.keeps_out(result.status):
                 return Robots(None, row=DISALLOWED | {"reason": "robots_unavailable"}), soon
             if not (target := location_of(url, result)) or not is_web(target):
@@ -186,19 +200,23 @@ class Gate:
         return Robots(robotstxt.Rules("")), LIFETIME
 
     async def _turn(self, host: str, address: str, crawl_delay: float, load: Load) -> Row | None:
-        """It is booked in the frontier, where every worker and census books its use of an address."""
-        worker, spans = self._worker, {_booking(host): crawl_delay, address: self._config.ip_delay}
-        with _holding_back(load):
-            waits = await worker.call(worker.census.frontier.reserve, dict.fromkeys(spans, 0.0))
-            if max(waits.values()) <= _LONGEST_TURN:
-                waits = await worker.call(worker.census.frontier.reserve, spans)
-        return await self._rest(max(waits.values()), load)
+        """It is booked in the frontier, where every worker and census books its use of an address.
 
-    async def _rest(self, seconds: float, load: Load) -> Row | None:
-        if seconds > _LONGEST_TURN:
-            return {"outcome": "limit", "reason": "crawl_delay"}
+        Visits to a host in scope begin CENSUS_DELAY apart. No page goes without a host for that: each browser has one
+        place in the line, so the wait is bounded.
+        """
+        worker, visits = self._worker, f"embedded {host}"
+        reserve = worker.census.frontier.reserve
+        delay = self._config.delay if worker.measurer.in_scope(f"http://{host}/") else 0.0
         with _holding_back(load):
-            await asyncio.sleep(seconds)
+            waits = await worker.call(reserve, dict.fromkeys((_overload(host), address, visits), 0.0))
+            if max(waits[_overload(host)], waits[address], waits[visits] * (crawl_delay > delay)) > _LONGEST_TURN:
+                return dict(_TOO_LONG)
+            await asyncio.sleep(waits[_overload(host)])
+            # One after the other, or a wait for the address would bring two visits to the host together.
+            for name, span in ((address, self._config.ip_delay), (visits, max(delay, crawl_delay))):
+                if span or waits[name]:
+                    await asyncio.sleep((await worker.call(reserve, {name: span}))[name])
         return None
 
     async def _send(self, asked: Asked, load: Load, *, is_robots: bool = False) -> FetchResult | Row:
@@ -219,7 +237,7 @@ class Gate:
             elif not result.stale:
                 break
         if result.status is not None:
-            self.answered_at = max(self.answered_at, result.began)
+            self._answered.append(result.began)
         if result.status in OVERLOADED:
             await self._hold(host, result, load)
         return result
@@ -252,11 +270,11 @@ class Gate:
         if seconds > LONGEST_WAIT:
             worker.buffer.leave(held or Host(host), worker.now() + seconds, "retry_after")
         else:
-            await worker.call(worker.census.frontier.reserve, {_booking(host): seconds})
+            await worker.call(worker.census.frontier.reserve, {_overload(host): seconds})
 
 
-def _booking(host: str) -> str:
-    return f"embedded {host}"
+def _overload(host: str) -> str:
+    return f"overloaded {host}"
 
 
 @contextlib.contextmanager

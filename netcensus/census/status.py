@@ -5,7 +5,8 @@ from datetime import UTC, datetime
 from typing import Any, Final
 
 from netcensus.census import lifecycle
-from netcensus.census.progress import tried
+from netcensus.census.progress import totals, tried
+from netcensus.model.entry import SURFACE
 from netcensus.model.host_memory import MEMORY_NOTE, unpack_memory
 from netcensus.rules.sample import SAMPLE
 from netcensus.storage.workspace import Census
@@ -17,7 +18,8 @@ _OF_A_SAMPLE: Final = ("share", "seed", "domains", "drawn", "stratified_by")
 def status(census: Census, own_budget: tuple[int, str] | None = None) -> dict[str, Any]:
     """`own_budget` is that of a side census which has one: how many URLs, and in what order."""
     facts, workers, strata = census.facts(), lifecycle.live_workers(census), census.store.counts()
-    outcomes = strata.get(stratum := facts.stratum, {})
+    # A mode with a stratum of its own may have a sample in `surface` too.
+    outcomes = dict(totals({name: strata.get(name, {}) for name in (SURFACE, facts.stratum)}))
     ending, going = "closed" if facts.is_closed else "finished", "running" if workers else "stopped"
     hosts = _longest_hosts(census)
     most, order = own_budget or (facts.url_budget, facts.settings.get("CENSUS_ORDER"))
@@ -33,7 +35,7 @@ def status(census: Census, own_budget: tuple[int, str] | None = None) -> dict[st
         **({"budget": {"urls": most, "order": order, "spent": tried(strata)}} if most else {}),
         "discovered": sum(outcomes.values()),
         "outcomes": outcomes,
-        "exclusions": _exclusions(census, stratum, outcomes.get("robots_excluded", 0)),
+        "exclusions": _exclusions(census, facts.stratum, outcomes.get("robots_excluded", 0)),
         "strata": strata,
         "workers": [{"id": worker, **about} for worker, about in sorted(workers.items())],
         "longest_hosts": hosts,

@@ -19,7 +19,7 @@ from netcensus.cli.options import (
     open_workspace,
 )
 from netcensus.cli.tables import print_table
-from netcensus.modes.render import RENDERED, RenderFacts
+from netcensus.modes.render import RenderFacts
 from netcensus.storage.workspace import DEFAULT_WORKSPACE, Census
 
 _MOST: Final = 100_000
@@ -64,7 +64,7 @@ def render(
     with opened.again() as fresh:
         side = fresh.census(name)
         rows = launch.publish(side)
-        behind = side.store.counts().get(RENDERED, {}).get("ok", 0)
+        behind = launch.pages_behind(side)
     outcomes = Counter(row["outcome"] for row in rows)
     sites = sum(bool(row["is_home"] and row.get("needs_scripts")) for row in rows)
     if as_json:

@@ -103,6 +103,8 @@ class Scheduler(BaseScheduler):
         worker.stop(reason)
         for task in (self._watch, *worker.jobs):
             task.cancel()
+        worker.traffic.client.abandon()
+        await asyncio.sleep(0)  # What a browser had under way goes on record before the last write.
         self._spider.sync_loop.end()
         await self._syncing
         worker.traffic.client.close()

@@ -151,6 +151,20 @@ def test_the_report(snapshot, tmp_path, lang, criterion):
 
 
 @pytest.mark.slow
+def test_an_unfinished_audit_and_a_shell_without_its_script_are_unknown(tmp_path):
+    pages = [
+        home("app.pt", needs_scripts=True, wcag_criteria=["1.1.1"]),
+        home("half.pt"),
+        home("town.pt", accessibility_faults=None, wcag_criteria=None),
+        home("wrong.pt", outcome="robots_excluded"),
+    ]
+    with Census(snapshot_in(tmp_path, {"rendered_pages": [row | {"population": 4} for row in pages]})) as census:
+        figures = json.loads(summary_json(census))["rendered"]
+    audited = {"count": 1, "denominator": 2, "unknown": 2, "share": 0.5, "low": 0.25, "high": 0.75}
+    assert figures["accessibility"]["faults"] == figures["wcag_criteria"]["1.1.1"] == audited
+    assert cells(figures["needs_scripts"], "denominator", "low", "high")["home"] == (3, 0.25, 0.5)
+
+
 def test_a_report_before_any_page_has_loaded(tmp_path):
     snapshot = snapshot_in(tmp_path, {"rendered_pages": [home("app.pt", outcome="pending")]})
     document = Selector(write_report(snapshot, tmp_path / "out").read_text("utf-8"))

@@ -6,13 +6,15 @@ from dataclasses import dataclass, field, replace
 from typing import Final
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
+from xxhash import xxh3_64_hexdigest
 
 from netcensus.content.reading import Reading, probably_text, read
+from netcensus.content.text import text_digest
 from netcensus.content.unseen.shells import is_shell
 from netcensus.country.words import Phrases
 from netcensus.model.entry import ACTION, BAIT
 from netcensus.model.fetching import FetchResult
-from netcensus.model.urls import is_web, resolve
+from netcensus.model.urls import host_of, is_web, resolve
 from netcensus.modes.render.routes import page_url
 from netcensus.modes.render.statement import links_to_statement
 
@@ -42,6 +44,7 @@ class View:
     links: dict[str, int] = field(default_factory=dict)  # Other pages, each with the doubt that its links cast.
     resources: set[str] = field(default_factory=set)
     redirects: set[str] = field(default_factory=set)
+    digest: str = ""  # Of its text and the files of its own host that it shows. Routes may differ in those alone.
     banner_words: int = 0  # These two are among the others.
     banner_links: set[str] = field(default_factory=set)
     is_shell: bool = False
@@ -52,6 +55,7 @@ class View:
         self.words += frame.words
         self.links = frame.links | self.links
         self.resources |= frame.resources
+        self.digest = xxh3_64_hexdigest((self.digest + frame.digest).encode())
         self.banner_words += frame.banner_words
         self.banner_links |= frame.banner_links
         self.has_statement |= frame.has_statement
@@ -92,6 +96,9 @@ def view_of(url: str, result: FetchResult, statements: Phrases) -> View:
     view.links.pop(page_url(url, url) or url, None)
     view.resources = {target for target, kind in reading.links if kind == "embed" and is_web(target)}
     view.redirects = {target for target, kind in reading.links if kind == "redirect"}
+    files = (resolve(base, node.attributes.get("src") or "") for node in page.tree.css("[src]:not(script)"))
+    own = sorted({file for file in files if file and is_web(file) and host_of(file) == host_of(url)})
+    view.digest = xxh3_64_hexdigest(" ".join([text_digest(reading.text), *own]).encode())
     view.is_shell = is_shell(page, result.body)
     view.has_statement = links_to_statement(page.tree, base, statements)
     _count_banners(view, page.tree, base)

@@ -1,6 +1,7 @@
 """Start or resume the loading of a sample, and give its results to the census."""
 
 import json
+from collections import defaultdict
 from collections.abc import Callable, Iterator
 from typing import Final
 
@@ -15,6 +16,7 @@ from netcensus.modes.render.installation import find_chromium
 from netcensus.modes.render.statement import statement_names
 from netcensus.snapshot import extra_tables, strata
 from netcensus.snapshot.columnar import arrow_schema
+from netcensus.storage.store.base import Batch
 from netcensus.storage.workspace import Census, Workspace
 from netcensus.tables import Row
 
@@ -55,8 +57,25 @@ def publish(side: Census) -> list[Row]:
     with strata.locked(source):
         for table, rows in (("rendered_pages", pages), ("rendered_thumbnails", thumbnails)):
             extra_tables.replace(source.folder, table, [pa.Table.from_pylist(rows, arrow_schema(table))])
+    _note_repeats(side)
     strata.publish(source)
     return pages
+
+
+def pages_behind(side: Census) -> int:
+    """How many distinct pages the crawl of the sites that need scripts has found, as of the last `publish`."""
+    return side.store.counts().get(RENDERED, {}).get("ok", 0) - len(side.store.notes(strata.UNCOUNTED))
+
+
+def _note_repeats(side: Census) -> None:
+    """Of a host's routes that show the same, such as all that say "not found", the nearest to its home page counts."""
+    same: defaultdict[tuple[str, str], list[tuple[int, str]]] = defaultdict(list)
+    for rows in side.store.scan("resources", {"stratum": [RENDERED], "outcome": ["ok"]}):
+        for row in rows:
+            same[row["host"], row["text_digest"] or row["url"]].append((row["depth"], row["url"]))
+    repeats = {url for routes in same.values() for _, url in sorted(routes)[1:]}
+    if changed := repeats ^ side.store.notes(strata.UNCOUNTED).keys():
+        side.store.write(Batch(notes={(strata.UNCOUNTED, url): b"1" if url in repeats else None for url in changed}))
 
 
 def _sample(source: Census, options: RenderFacts, frames: Frames) -> list[draw.Drawn]:

@@ -43,14 +43,14 @@ class Load:
         self.lack: Row | None = None  # Why it first went without what may have been a script or its data.
         self.checked_frame: Row | None = None  # The row of another site's frame that was a bot check.
         self.overload: FetchResult | None = None  # Its own host has asked to be left alone.
-        self.failed_at: float | None = None  # When a request last got no answer.
+        self.failed_at = 0.0  # When a request last got no answer.
         self.our_fault: Exception | None = None
         self.held_back = 0  # Requests that wait for their turn.
         self.turns: dict[str, asyncio.Future[Row | None]] = {}  # By host, its wait for that host.
         self.is_over = False
         self.under_way: set[asyncio.Task[FetchResult | None]] = set()
         self._going_to: str | None = None
-        self._navigations = self.tries = self._decoded = 0
+        self._navigations = self._announced = self.tries = self._decoded = 0
         self._ports: set[str] = set()
 
     def may_navigate(self, url: str) -> bool:
@@ -63,6 +63,12 @@ class Load:
             self.end({"outcome": "limit", "reason": "navigations"})
         self._going_to = target
         return not self.is_over
+
+    def announce(self) -> None:
+        """The page has made a request. The proxy learns of it later, and alone sees those of workers."""
+        self._announced += 1
+        if self._announced > MOST_REQUESTS:
+            self.end({"outcome": "limit", "reason": "requests"})
 
     def is_held_back(self) -> bool:
         """Whether it waits for our own pace. That time is not the page's."""
@@ -152,7 +158,8 @@ class Load:
 
     def _is_usable(self, asked: Asked, url: str, result: FetchResult, *, is_document: bool, is_top: bool) -> bool:
         if result.status is None or (result.error and self.tries > 1):
-            self.failed_at = time.monotonic() if result.error != "refused" else self.failed_at
+            if result.error != "refused" or origin_of(url) == origin_of(self.url):  # That one has just answered.
+                self.failed_at = time.monotonic()
             self._go_without(asked, {"outcome": "network_error", "error": result.error}, is_top=is_top)
             return False
         if evidence := bot_check(url, result):

@@ -70,6 +70,8 @@ class Tab:
         self._has_begun = False  # The browser has been given the page.
         self._context: playwright.BrowserContext | None = None
         self._sight: Sight | None = None
+        self._unanswered: set[str] = set()  # Requests of the page, which may not have reached the proxy yet.
+        self._answers = 0
 
     async def see(self) -> Sight | None:
         """None if the load has a verdict or a fault of ours."""
@@ -78,6 +80,9 @@ class Tab:
             work = asyncio.ensure_future(self._work(proxy))
             try:
                 await self._watch(work)
+            except asyncio.CancelledError:  # The crawl is stopping, and the driver with it: it takes no more messages.
+                self._browser.kill()
+                raise
             finally:
                 work.cancel()
                 load.end()
@@ -138,6 +143,10 @@ class Tab:
         self._session = await context.new_cdp_session(page)
         self._top = (await self._frames())[0]["id"]
         self._session.on("Fetch.requestPaused", self._steer)
+        self._session.on("Network.requestWillBeSent", self._note_request)
+        self._session.on("Network.responseReceived", self._note_answer)
+        self._session.on("Network.loadingFailed", self._note_answer)
+        await self._session.send("Network.enable", {"maxTotalBufferSize": 0, "maxResourceBufferSize": 0})
         await self._session.send("Fetch.enable", {"patterns": [{"resourceType": "Document"}]})
         self._spent, self._allowed, self._has_begun = 0.0, self._config.page_seconds, True
         await self._session.send("Page.navigate", {"url": self._load.url})
@@ -174,14 +183,27 @@ class Tab:
             else:
                 await self._session.send("Fetch.continueRequest", request)
 
+    def _note_request(self, event: dict[str, Any]) -> None:
+        """On a busy machine, a request may take seconds to get from the page to the proxy."""
+        if event.get("type") == "Document" and event.get("frameId") == self._top:
+            self._unanswered.clear()
+        if is_web(event["request"]["url"]) and event["loaderId"]:  # A worker's script has none, and no answer here.
+            self._unanswered.add(event["requestId"])
+            self._load.announce()
+
+    def _note_answer(self, event: dict[str, Any]) -> None:
+        if event["requestId"] in self._unanswered:
+            self._unanswered.remove(event["requestId"])
+            self._answers += 1
+
     async def _await_quiet(self) -> None:
         load, seen = self._load, None
         asked_at = changed_at = self._spent
-        tries = 0
+        traffic = 0
         while True:
             await asyncio.sleep(_TICK)
-            if load.under_way or tries != load.tries:
-                asked_at, tries = self._spent, load.tries
+            if load.under_way or traffic != load.tries + self._answers:
+                asked_at, traffic = self._spent, load.tries + self._answers
             is_late = self._spent > self._config.page_seconds * _WAITING_SHARE
             if self._spent - asked_at < _QUIET / 2 and not is_late:
                 continue
@@ -194,7 +216,7 @@ class Tab:
             if state == "loading" or not load.documents or (load.under_way and not is_late):
                 continue
             is_empty = characters is not None and characters < _EMPTY
-            is_still = not is_empty and self._spent - max(asked_at, changed_at) >= _QUIET
+            is_still = not (is_empty or self._unanswered) and self._spent - max(asked_at, changed_at) >= _QUIET
             if is_late or is_still or self._spent - asked_at >= _QUIET_WHEN_EMPTY:
                 return
 

@@ -39,7 +39,7 @@ def attempts(where):
 
 def pushy():
     tries = """
-    new Worker('/worker.js'); new SharedWorker('/shared.js');
+    fetch('/hold'); new Worker('/worker.js'); new SharedWorker('/shared.js');
     navigator.serviceWorker?.register('/service.js').catch(() => {});
     navigator.sendBeacon('/write', 'x');
     document.forms[0].submit(); document.forms[1].submit(); window.open('/popup'); alert('x'); confirm('x');
@@ -108,12 +108,20 @@ def run(tmp_path_factory):
                 await asyncio.sleep(0.1)
             return PICTURE
 
+        async def hold(hit):
+            """A page is not quiet before its frames and workers have run, however slowly they start."""
+            wanted = {(hit.host, f"/ran/{where}") for where in ("page", "frame", "worker", "shared")}
+            wanted.add(("other.com", "/ran/frame"))
+            while wanted - {(each.host, each.target) for each in web.hits}:
+                await asyncio.sleep(0.1)
+            return PICTURE
+
         def rebind(_):
             web.dns.names["rebound.com"] = [PRIVATE]
             return script("fetch('//rebound.com/second', {mode: 'no-cors'})")
 
         for host in ("a.pt", "secure.pt", "other.com"):
-            web.site(host, pushy())
+            web.site(host, pushy() | {"/hold": hold})
         web.site("inside.a.pt", html("Inside"), PRIVATE)
         web.site("out.pt", html("Out"))
         web.site("cdn.com", {"/robots.txt": ROBOTS, "/lib.js": script("1")})
@@ -159,7 +167,7 @@ def asked(run, host):
 @pytest.mark.parametrize("host", ["a.pt", "secure.pt"])
 def test_pages_frames_and_workers_get_only_what_the_robot_may_have(run, host):
     ran = {f"/ran/{where}" for where in ("page", "frame", "worker", "shared")}
-    harmless = {"/", "/robots.txt", "/frame", "/worker.js", "/shared.js", "/bounce"}
+    harmless = {"/", "/robots.txt", "/frame", "/worker.js", "/shared.js", "/bounce", "/hold"}
     assert set(asked(run, host)) == ran | harmless
     assert run.pages[host]["outcome"] == "ok" and run.pages[host]["refused_requests"] > 40
     assert {"cdn.com", "other.com", "out.pt"} <= set(run.pages[host]["third_parties"])

@@ -17,12 +17,13 @@ DELAY = 0.3
 BUDGET = 5
 FILL = f"app.innerHTML = '<main>{WORDS}</main>'"
 PATHS = f"""if (location.pathname == '/old') history.replaceState(null, '', '/b');
-app.innerHTML = '<main>{WORDS}<a href="/a">a</a><a href="/old">b</a>' +
+app.innerHTML = location.pathname + '<main>{WORDS}<a href="/a">a</a><a href="/old">b</a>' +
 '<a href="/a#top">c</a><a href="/f.pdf">d</a></main>';
 fetch('/slow')"""
 HASHES = f"""app.innerHTML = '<main>{WORDS}<a href="#/">0</a><a href="#/a">a</a><a href="#/a?id=title">b</a>' +
-'<a href="#top">c</a><a href="#/logout">d</a></main>' + (location.hash == '#/a' ? '<a href="#!deep">e</a>' : '')"""
-ENDLESS = f"""app.innerHTML = `<main>{WORDS}<a href="${{location.pathname}}x">a</a></main>`"""
+'<a href="#top">c</a><a href="#/logout">d</a><a href="#/README">g</a></main>' +
+{{'#/a': '<a href="#!deep">e</a>', '#!deep': 'f'}}[location.hash]"""
+ENDLESS = f"""app.innerHTML = `<main>${{location.pathname}} {WORDS}<a href="${{location.pathname}}x">a</a></main>`"""
 BANNER = f"""document.body.insertAdjacentHTML('beforeend', '<div>We use cookies. {WORDS}<button>Yes</button></div>' +
 '<ul>' + [1, 2, 3, 4, 5, 6].map(n => `<li><a href="/${{n}}">Menu item</a>`).join('') + '</ul>')"""
 LIAR = """for (const name of ['outerHTML', 'innerHTML'])
@@ -78,9 +79,12 @@ def run(tmp_path_factory):
         census.crawl([f"http://{host}/" for host in SITES])
         before = census.rows()
         web.hits.clear()
-        render(census, "--site-budget", BUDGET, "--pages", 2, "--thumbnails", CENSUS_DELAY=DELAY, CENSUS_PAGE_SECONDS=9)
+        options = ("--site-budget", BUDGET, "--pages", 2, "--thumbnails")
+        said = render(census, *options, CENSUS_DELAY=DELAY, CENSUS_PAGE_SECONDS=9).stdout
         assert census.rows() == before
-        yield SimpleNamespace(census=census, hits=web.hits, pages=by_host(census))
+        yield SimpleNamespace(
+            census=census, hits=web.hits, pages=by_host(census), said=said, name=census.facts()["name"]
+        )
 
 
 def behind(run, host):
@@ -138,6 +142,13 @@ def test_axe_runs_under_a_strict_policy_and_cannot_be_faked(run):
 def test_routes_in_the_path_and_after_the_hash_are_found(run):
     assert behind(run, "paths.pt") == {"/": "ok", "/a": "ok", "/old": "redirect", "/b": "ok"}
     assert behind(run, "hashes.pt") == {"/": "ok", "/#/a": "ok", "/#!deep": "ok", "/#/logout": "skipped"}
+
+
+def test_a_route_that_shows_the_same_as_another_counts_once(run):
+    assert run.census.outcomes(f"render-{run.name}")["http://hashes.pt/#/README"] == "ok"
+    assert "/#/README" not in behind(run, "hashes.pt")
+    counted = sum(row["outcome"] == "ok" for row in table(run.census, "stratum_resources"))
+    assert f"browser found: {counted}." in run.said
 
 
 def test_endless_routes_end_at_the_budget(run):

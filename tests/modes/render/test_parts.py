@@ -85,6 +85,18 @@ def test_links_to_an_accessibility_statement(anchor, is_statement):
     assert view(anchor).has_statement is is_statement
 
 
+@pytest.mark.parametrize(
+    ("other", "is_same"),
+    [
+        ('<title>B</title><p>Fotografia<img src="/1.jpg"><img src="//ads.com/7"><script src="/b.js"></script>', True),
+        ('<p>Fotografia<img src="/2.jpg">', False),
+        ('<p>Desenho<img src="/1.jpg">', False),
+    ],
+)
+def test_routes_differ_by_their_text_and_their_own_pictures(other, is_same):
+    assert (view('<p>Fotografia<img src="/1.jpg">').digest == view(other).digest) is is_same
+
+
 def test_the_draw_follows_the_seed_and_not_the_order():
     urls = [f"http://s{number}.pt/" for number in range(100)]
     assert draw(urls, 10, 1) == draw(reversed(urls), 20, 1)[:10] != draw(urls, 10, 2)
