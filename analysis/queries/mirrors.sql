@@ -1,19 +1,17 @@
--- Real sites of which at least half the compared bodies, and at least two, are copies of one other site's. What is
--- counted on an alias is here the original's, if that has it too.
+-- Real sites of which at least half the compared bodies, and at least two, are copies of one other site's. The original
+-- of a body is a site that is no alias, then the one with the earliest date, then the one that others refer to most.
 WITH compared AS (
     SELECT host, count(*) AS denominator FROM site_contents WHERE is_comparable GROUP BY host
-), copied AS (
-    SELECT host, content FROM site_contents WHERE NOT is_original
-), owners AS (
-    SELECT counted.content, coalesce(copied.host, counted.host) AS original
-    FROM (FROM site_contents SEMI JOIN copied USING (content) WHERE is_original) AS counted
-    LEFT JOIN site_aliases ON site_aliases.host = counted.host
-    LEFT JOIN copied ON copied.content = counted.content AND copied.host = alias_of
+), owned AS (
+    SELECT
+        host, size,
+        first_value(host) OVER (
+            PARTITION BY content ORDER BY alias_of IS NOT NULL, dated_at NULLS LAST, place NULLS LAST, is_original DESC, host
+        ) AS original
+    FROM site_contents LEFT JOIN site_aliases USING (host) LEFT JOIN site_precedence USING (host)
+    WHERE content IN (SELECT content FROM site_contents WHERE NOT is_original)
 ), shared AS (
-    SELECT host, original, count(*) AS count, sum(size) AS bytes
-    FROM site_contents JOIN owners USING (content)
-    WHERE host <> original
-    GROUP BY ALL
+    SELECT host, original, count(*) AS count, sum(size) AS bytes FROM owned WHERE host <> original GROUP BY ALL
 )
 SELECT
     host AS label, original, count, denominator, count / denominator AS share, shared.bytes,

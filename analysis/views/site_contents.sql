@@ -9,7 +9,8 @@ SELECT
     bool_or(NOT is_copy) AS is_original,
     bool_or(is_page) AS is_page,
     bool_or(has_description) AS has_description,
-    max(size) AS size
+    max(size) AS size,
+    min(dated_at) AS dated_at
 FROM resource_facts
 WHERE NOT is_variant
 GROUP BY host, content;

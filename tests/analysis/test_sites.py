@@ -87,7 +87,7 @@ def test_access_methods_and_replication(census, demo_census, held):
     }
     (mirror,) = (site for site in demo_census.web.sites.values() if site.kind == "mirror")
     (row,) = census.rows("mirrors")
-    assert {row["label"], row["original"]} == {mirror.host, mirror.original}
+    assert (row["label"], row["original"]) == (mirror.host, mirror.original)
     assert row["count"] == len({r.content for r in held[mirror.host]})
 
 
