@@ -142,7 +142,7 @@ def test_a_sample_of_the_registry_gets_the_exact_interval_and_unknown_domains_wi
 
 @pytest.mark.slow
 def test_the_name_of_a_list_stays_text(census_of):
-    assert "names:<b>{x}" in shown(census_of(two_lists(first="names:<b>{x}")), "10-recapture", "pt")
+    assert "a lista <b>{x}" in shown(census_of(two_lists(first="names:<b>{x}")), "10-recapture", "pt")
 
 
 @pytest.mark.parametrize("servers", [0, 3, 250])
