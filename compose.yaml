@@ -1,4 +1,4 @@
-# A cluster on one machine. See docs/cluster.md.
+# A cluster on one machine. See docs/guide/cluster.md.
 #   CENSUS_CONTACT=you@example.pt CENSUS_SCOPE=example.pt docker compose up --build --scale worker=4
 # The servers have no password, so they publish no port.
 name: netcensus

@@ -1,4 +1,4 @@
-"""From a snapshot to figures and pages. `open_census` is the way in from Python: see docs/analysts.md."""
+"""From a snapshot to figures and pages. `open_census` is the way in from Python: see docs/guide/python.md."""
 
 from collections.abc import Mapping
 from pathlib import Path

@@ -146,7 +146,7 @@ class Census:
     def search(
         self, words: str, *, limit: int = 10, site: str | None = None, language: str | None = None
     ) -> pd.DataFrame:
-        """The archived pages that have all the words, the best first: see docs/enrich-words.md."""
+        """The archived pages that have all the words, the best first: see docs/guide/enrich.md."""
         from .search.index import COLUMNS, Index
 
         results = Index.beside(self._folder, self._withheld).search(words, limit=limit, site=site, language=language)

@@ -1,4 +1,8 @@
-"""A metric made ready to show: its rows named in the reader's language, its sentence and its denominator."""
+"""A metric made ready to show: its rows named in the reader's language, its sentence and its denominator.
+
+The charts are templates, because a chart library's SVG has a fixed layout whose text shrinks on a phone. A bar chart is
+an HTML table with a bar in each row, and so is its own text alternative.
+"""
 
 from collections.abc import Callable, Collection
 from dataclasses import dataclass

@@ -1,4 +1,4 @@
-"""What the report and summary.json take from a survey beyond its metrics: see docs/survey-results.md."""
+"""What the report and summary.json take from a survey beyond its metrics: see docs/reference/summary.md."""
 
 from collections import Counter
 from collections.abc import Sequence

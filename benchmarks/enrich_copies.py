@@ -3,6 +3,9 @@
 python -m benchmarks.enrich_copies threshold MANUALS   # a folder of Debian packages, each unpacked under its name
 python -m benchmarks.enrich_copies accuracy MANUALS [SEED]
 python -m benchmarks.enrich_copies speed PAGES
+
+A true near copy shares at least 80% of the distinct runs of three words in the pair. The threshold is chosen on other
+manuals than accuracy is measured on. The published figures are of seed 2.
 """
 
 import random

@@ -3,6 +3,10 @@
 Each FOLDER holds real pages, such as an unpacked Debian manual. VNU_JAR is the Nu Html Checker (npm's `vnu-jar`),
 which needs Java. First its verdicts on the pages as they are count as the truth. Then faults are put into pages that
 it passes.
+
+The published figures are of `--pages 60 --seed 2`, on debian-handbook, installation-guide-amd64, postgresql-doc-15,
+python3.11-doc and sqlite3-doc. Tools wrote those pages, so they vary less than the web's. Any other kind that is found
+on a damaged page counts against that kind's precision, even where the fault did cause it.
 """
 
 import argparse

@@ -3,6 +3,10 @@
 FOLDER holds `pip download --no-deps formasaurus==0.10.0` (the wheel, as it comes), and a folder for each of Debian's
 debian-handbook, postgresql-doc-15, python3.11-doc and sqlite3-doc, unpacked with `dpkg -x PACKAGE.deb PACKAGE`.
 With --tuning it shows the mistakes on the half of the real pages that rules may be tuned on.
+
+The real pages were model-labelled from address, title and description before the rules were written, and unclear ones
+were left out. The model that wrote the rules had seen those lines. It also wrote the generated pages. The rules for
+whole sites, and the kinds `wiki`, `listing` and `code`, are not measured here.
 """
 
 import csv

@@ -4,6 +4,8 @@ python -m benchmarks.enrich_mirrors MANUALS [SEED]   # a folder of Debian packag
 
 A mirror has each sign only by chance, so some have none. Other sites carry misleading signs, and some of those
 cannot be told from a mirror by their pages. A mirror is found only if its folder is exactly right.
+
+The published figures are of seed 3. The rules were fixed on others.
 """
 
 import random

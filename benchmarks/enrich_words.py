@@ -6,6 +6,8 @@
 A query of `title` is two words of a page's title, one of `text` is three words of its text, and one of `link` is the
 text that the authors gave to a link to it. The first two draw pages evenly. The last favours the well linked, as
 visitors do. For speed, pages are generated from the manuals' lines.
+
+The published figures are of sqlite3-doc and the Portuguese installation guide. The weights were chosen on others.
 """
 
 import argparse

@@ -3,6 +3,8 @@
 The focused crawl is the real command, over loopback sockets. The plainer ones are worked out over the same links, and
 like it spend nothing on images. The method was tuned on generated webs with random seeds below 100, and on a third
 of the manuals' subjects, which are left out here. The first ten of the rest were seen before its last change.
+
+The published figures are of `--first 1100 --webs 3`, and of `--manuals FOLDER --skip 10 --subjects 8`.
 """
 
 import argparse

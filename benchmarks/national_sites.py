@@ -1,6 +1,8 @@
 """Precision and recall of `netcensus national` on generated webs: python -m benchmarks.national_sites
 
 Each web is served on loopback and crawled by the real commands. The points were chosen on random seeds below 2000.
+
+Every site is a candidate, so recall leaves out those that nothing leads to. Doubtful sites count as rejected.
 """
 
 import argparse

@@ -4,6 +4,9 @@
 
 With `--pace 0` nothing waits. With `--pace 1` the delays and the DNS rate are the defaults, and with `--pace 0.1` they
 are ten times quicker: that shows how near a survey comes to the least time that its pace allows. Needs Linux.
+
+The shares of uses are assumed, and a real country's differ. Allow 1.5 seconds for each HTTPS site on its busiest
+address, and half a second for each name that is parked there.
 """
 
 import argparse

@@ -1,4 +1,9 @@
-"""Flag the pages that answer with success for something that does not exist. It costs no request."""
+"""Flag the pages that answer with success for something that does not exist. It costs no request.
+
+A page is flagged if it has little new text and says that it was not found. It is flagged too if it is no home page and
+equals what its host sent in place of robots.txt, unless that is an application's shell. Only the second test works in
+languages other than Portuguese and English. The row stays `ok`, and the page is a variant.
+"""
 
 import re
 from typing import Final

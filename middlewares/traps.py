@@ -1,6 +1,6 @@
 """End endless sites: stop taking a barren page's word for URLs of a kind that keeps bringing nothing new.
 
-The method and its limits are in docs/traps.md.
+`netcensus.rules.traps` has the method.
 """
 
 from collections import OrderedDict

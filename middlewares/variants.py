@@ -1,6 +1,6 @@
 """Learn which of a host's URLs only show its pages another way, mark those that were fetched, and skip the rest.
 
-Only a URL that every link has doubted is ever skipped. The method and its limits are in docs/variants.md.
+Only a URL that every link has doubted is ever skipped. `netcensus.rules.variants` has the method.
 """
 
 from typing import Final

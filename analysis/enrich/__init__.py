@@ -1,6 +1,7 @@
 """What the pages say: analyses of the archive, whose results become tables of the snapshot.
 
-`Analysis`, `Table`, `Column` and `Page` are all that an analysis of your own needs: see docs/enriching.md.
+`Analysis`, `Table`, `Column` and `Page` are all that an analysis of your own needs.
+See docs/architecture.md#add-an-analysis.
 """
 
 from netcensus.tables import Column

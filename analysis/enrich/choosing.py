@@ -32,10 +32,12 @@ def available(sources: Sequence[str] = ()) -> Kinds:
     for source in dict.fromkeys(sources):
         found = [kind for kind in registry.defined_in(_module(source)) if hasattr(kind, "name")]
         if not found:
-            raise UsageError(f"{source} defines no subclass of Analysis with a `name`. See docs/enriching.md.")
+            raise UsageError(
+                f"{source} defines no subclass of Analysis with a `name`. See docs/architecture.md#add-an-analysis."
+            )
         for kind in found:
             if fault := _fault(kind, {*kinds, *registry.OWN_TABLES}, taken):
-                raise UsageError(f"{kind.__name__} in {source} {fault}. See docs/enriching.md.")
+                raise UsageError(f"{kind.__name__} in {source} {fault}. See docs/architecture.md#add-an-analysis.")
             kinds[kind.name] = kind
             taken |= {*kind.tables}
     return kinds

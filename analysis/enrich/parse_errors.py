@@ -1,6 +1,9 @@
 """Parse errors by kind: those that html5ever reports for HTML, and those that Expat reports for XHTML.
 
 The HTML standard gives no codes to errors of tree construction, so the kinds are our grouping of html5ever's messages.
+
+Of the other parsers, turbohtml reports no errors of nesting, html5lib rejects newer elements, and justhtml misses
+unclosed ones. The last two are also some twenty times slower.
 """
 
 import re

@@ -31,7 +31,7 @@ _MOST_CURVES: Final = 8
 _AS_QUICK: Final = 1.01
 _UNITS: Final = (("days", 86_400), ("hours", 3600), ("minutes", 60), ("seconds", 1))
 _FIELDS: Final = tuple(name for name in Scenario._fields if name != "hosts_held")
-# Bytes that MongoDB takes for a URL, a request and a link, with their indexes: see docs/cluster.md.
+# Bytes that MongoDB takes for a URL, a request and a link, with their indexes: see docs/methods/performance.md.
 _STORED: Final = (259, 100, 27)
 
 

@@ -18,7 +18,7 @@ SETTINGS: Final = {
     "CENSUS_BANDWIDTH": "bandwidth",
     "CENSUS_MAX_PER_HOST": "max_per_host",
 }
-WORKER_RATE: Final = 390.0  # Requests a second, about what one worker handles in docs/performance.md.
+WORKER_RATE: Final = 390.0  # Requests a second, about what one worker handles in docs/methods/performance.md.
 MOST_SCENARIOS: Final = 24
 
 

@@ -1,5 +1,5 @@
 -- The `body` of each resource without a digest, by the hash of its URL. It comes from the type, size and file name, with
--- more evidence where those often agree for different files. docs/copies.md gives the rule's error.
+-- more evidence where those often agree for different files. benchmarks/copies.py measures the rule's error.
 CREATE TABLE unread_bodies AS
 WITH unread AS MATERIALIZED (
     SELECT

@@ -1,4 +1,9 @@
-"""Keep a worker's counters in Scrapy's stats collector, a batch at a time and not by a signal for each response."""
+"""Keep a worker's counters in Scrapy's stats collector, a batch at a time and not by a signal for each response.
+
+They are `downloader/request_count`, `downloader/response_count`, `downloader/response_bytes`,
+`downloader/exception_count`, their counts by method, status and error, `response_received_count`, `item_scraped_count`,
+`item_dropped_count` and `census/outcome_count/OUTCOME`. Repeated requests and robots.txt count too.
+"""
 
 from collections import Counter
 from typing import Final, Self

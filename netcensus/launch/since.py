@@ -1,4 +1,9 @@
-"""Start a census from an earlier one: its settings, and the URLs that it found. docs/archive.md has the rules."""
+"""Start a census from an earlier one: its settings, and the URLs that it found. See docs/guide/repeat.md.
+
+So that dead URLs do not pile up, some come back only if a page still refers to them: traps, skipped URLs, those that
+only `nofollow` pages led to, and those that were gone or forbidden in both of the last two censuses. An inherited URL
+keeps its earlier depth.
+"""
 
 import time
 from typing import Final

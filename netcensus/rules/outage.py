@@ -2,6 +2,16 @@
 
 A failure is the site's once something of the same kind, begun after it, has worked. It is ours when the
 canaries, unrelated hosts that worked a moment ago, all fail too. Nothing here sends or waits.
+
+No two canaries share a registered domain or an address, and a pause needs at least two. So hosts that never answered,
+or one provider among several, cannot pause a crawl. Each round of a pause also lets one ordinary request through, in
+case the canaries have really died. A new census has none: if several domains have failed and none has answered, it
+stops and makes their URLs pending again. With only one or two domains, it first looks up an invented name, which no
+cache can hold.
+
+Some cases cannot be told. An outage that is over before the check can cost a URL one of its retries. A resolver that
+answers for the canaries from its cache, and fails other names, passes for sound. A side census cannot tell an outage at
+its start unless its source has two sites or more to lend as canaries.
 """
 
 import json

@@ -1,4 +1,4 @@
-"""`open_census` and what it returns, as docs/analysts.md describes them."""
+"""`open_census` and what it returns, as docs/guide/python.md describes them."""
 
 import subprocess
 import sys

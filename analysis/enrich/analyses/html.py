@@ -1,4 +1,9 @@
-"""Errors of markup, and pages that are incomplete or that contradict themselves."""
+"""Errors of markup, and pages that are incomplete or that contradict themselves.
+
+`stray_tag` also takes in a link within a link and an unclosed script, and often follows from another error. These are
+missed: a quote in an unquoted value, one single-byte encoding declared as another, letters replaced by `?`, and a
+script served as HTML.
+"""
 
 from collections import Counter
 from collections.abc import Iterator
@@ -61,7 +66,7 @@ class Html(Analysis):
             (
                 *_PAGE,
                 Column("family", "text", "`markup`, `incomplete`, `inconsistent` or `obsolete`."),
-                Column("kind", "text", "The fault, as docs/enrich-quality.md lists them."),
+                Column("kind", "text", "The fault, as docs/methods/content.md lists them."),
                 Column("occurrences", "integer", "How often the page has it. One slip may cause several."),
             ),
         ),

@@ -1,4 +1,9 @@
-"""Clusters of unique pages whose text is nearly the same, from the fingerprint that the crawl took of every page."""
+"""Clusters of unique pages whose text is nearly the same, from the fingerprint that the crawl took of every page.
+
+A template with little text gives unlike pages one fingerprint, so a cluster is split by title and by size. Pages of a
+template that all have one title still count as near copies. More bits would suit a small census. But of a hundred
+million random fingerprints, 0.2% meet a stranger within 7 bits, and 1.4% within 8.
+"""
 
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, Final

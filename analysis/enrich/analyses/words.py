@@ -1,4 +1,8 @@
-"""The search index, and the most frequent words. A page that says `noindex` is in neither."""
+"""The search index, and the most frequent words. A page that says `noindex` is in neither.
+
+The lists of stop words are those of the package `stop-words`, amended for Portuguese. The English one is long, and
+drops words such as "computer". A sentence that a site repeats on every page can be among that site's words.
+"""
 
 import re
 import unicodedata

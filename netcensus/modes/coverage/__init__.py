@@ -1,4 +1,4 @@
-"""A census's coverage, by a uniform sample of the registry. See docs/coverage.md."""
+"""A census's coverage, by a uniform sample of the registry. See docs/guide/coverage.md."""
 
 from netcensus.model.facts import Facts
 

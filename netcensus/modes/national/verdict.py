@@ -1,4 +1,4 @@
-"""Weigh a candidate's evidence. Each kind gives points once, and docs/national.md has the table."""
+"""Weigh a candidate's evidence. Each kind gives points once."""
 
 from collections import Counter
 from collections.abc import Iterator, Sequence

@@ -1,4 +1,4 @@
-"""The personalised web: sites where the operator has an account. See docs/personal.md."""
+"""The personalised web: sites where the operator has an account. See docs/guide/personal.md."""
 
 from typing import Final
 

@@ -1,4 +1,9 @@
-"""The control page: one that the account sees otherwise than a stranger, and so tells whether a session lives."""
+"""The control page: one that the account sees otherwise than a stranger, and so tells whether a session lives.
+
+A site may end a session silently, and go on answering with its public pages. So the control page is asked for again
+after each answer, and if it comes as a stranger gets it, that answer is discarded. Basic and Digest have no session,
+and need no check. While every page looks the same to a stranger, none is counted.
+"""
 
 from collections.abc import Sequence
 from dataclasses import dataclass

@@ -1,6 +1,16 @@
-"""Pages as a browser shows them. See docs/render.md.
+"""Pages as a browser shows them. See docs/guide/render.md.
 
 The side census holds the sample in the stratum `surface`, and the pages behind scripts in the stratum RENDERED.
+
+Pages are loaded nearly in the order of the draw. If a run stops early, every row from the first unfinished page on is
+pending, so that the others are still a random sample.
+
+The browser can resolve only the name of a proxy on loopback, and sends no UDP. The proxy ends TLS, and sends each
+request through the crawl's own resolver and client. What a page takes from another host is one visit, which waits once
+for that address's turn. Such a host is not leased, so another crawl may be visiting it too.
+
+The DOM comes from the browser itself, and axe-core runs in an isolated world. So neither a page's
+Content-Security-Policy nor its changes to JavaScript's objects affect them.
 """
 
 from typing import Final

@@ -1,4 +1,8 @@
-"""Match the operator's fingerprints. RE2 takes time in proportion to the text, so no pattern can hang on a page."""
+"""Match the operator's fingerprints. RE2 takes time in proportion to the text, so no pattern can hang on a page.
+
+RE2 has no lookaround and no back references, so such patterns are left out, with one warning. Unlike our own rules,
+fingerprints may match text and links, and their categories are wider: one library from a public CDN counts as `cdn`.
+"""
 
 import logging
 import re

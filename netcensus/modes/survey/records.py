@@ -1,6 +1,9 @@
-"""What DNS says of a registered domain, in six queries, or seven if it is signed. See docs/survey-dns.md.
+"""What DNS says of a registered domain, in six queries, or seven if it is signed.
 
 A lookup that failed leaves its columns out: they are unknown, and never "missing".
+
+Queries set the flag "checking disabled". A validating resolver would otherwise fail for every name of a domain whose
+signatures are broken.
 """
 
 import asyncio

@@ -1,4 +1,4 @@
-"""Which standards a site's headers, security.txt and robots.txt keep. See docs/survey-technologies.md."""
+"""Which standards a site's headers, security.txt and robots.txt keep. See docs/methods/survey.md."""
 
 import re
 from datetime import UTC, datetime

@@ -1,4 +1,4 @@
-"""What one response for a home page says of how its domain is used. docs/survey.md has the rules."""
+"""What one response for a home page says of how its domain is used. docs/methods/survey.md has the rules."""
 
 import re
 from typing import Final, NamedTuple

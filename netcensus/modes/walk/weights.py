@@ -1,4 +1,10 @@
-"""How many URLs each visited one stands for. The method and its trials are in docs/walk.md."""
+"""How many URLs each visited one stands for. See docs/methods/estimates.md#coverage.
+
+Each missing page counts by the inverse of its chance of a visit, given the visits to the pages that link to it. The sum
+estimates how many pages are missing within one link of the walk. Its lower end, and never less than the missing pages
+that were seen, is added to the census's pages to give the bound. Whatever may be a copy or a variant is not missing. A
+page newer than the census is, so the bound is about the web on the day of the walk.
+"""
 
 import math
 from collections.abc import Collection, Iterable

@@ -1,4 +1,7 @@
-"""A census by sample: the draw (`design`) and what follows from it for the whole (`estimate`). See docs/sampling.md."""
+"""A census by sample: the draw (`design`) and what follows from it for the whole (`estimate`).
+
+See docs/methods/estimates.md#a-sample-of-domains.
+"""
 
 from typing import Final
 

@@ -1,1 +1,1 @@
-"""The pages that a census keeps, as WARC files. docs/archive.md describes them, and `reader` reads them."""
+"""The pages that a census keeps, as WARC files. See docs/reference/formats.md#the-archive."""

@@ -164,7 +164,7 @@ def test_without_an_archive_near_copies_are_still_found(census):
 
 @pytest.mark.slow
 def test_the_example_of_the_manual_reaches_the_api_the_site_and_exports(opened, tmp_path):
-    manual = (CHECKOUT / "docs/enriching.md").read_text()
+    manual = (CHECKOUT / "docs/architecture.md").read_text().partition("## Add an analysis")[2]
     code, query = (re.search(rf"```{kind}\n(.*?)```", manual, re.DOTALL)[1] for kind in ("python", "sql"))
     (example := tmp_path / "complaints.py").write_text(code)
     add_pages(opened, ['<a href="https://www.livroreclamacoes.pt/">Livro</a>', "b", "c", "d"])

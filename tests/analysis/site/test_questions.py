@@ -163,7 +163,7 @@ def test_a_comment_may_end_a_query(site, ending):
 
 
 def test_the_query_page_describes_all_that_the_dictionary_names(site):
-    dictionary = (Path(__file__).parents[3] / "docs/data-dictionary.md").read_text()
+    dictionary = (Path(__file__).parents[3] / "docs/reference/data-dictionary.md").read_text()
     stored, _, derived = dictionary.partition("## Other derived tables")
     names = {*re.findall(r"^### (\w+)", stored, re.MULTILINE), *re.findall(r"^\| `(\w+)`", derived, re.MULTILINE)}
     page = read(site, "/en/query")
