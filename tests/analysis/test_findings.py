@@ -46,7 +46,7 @@ def capped(tmp_path_factory):
 def test_the_finding_on_https_is_of_https(capped):
     document, summary = capped
     assert text(document, "#finding-https").startswith("How many sites use HTTPS? ≥ 62.5% At least 5 of 8 sites")
-    assert text(document, "[id='web.https'] .sentence").startswith("At least 62.5% of sites serve HTTPS.")
+    assert text(document, "[id='web.https'] .sentence").startswith("At least 62.5% of sites serve HTTPS,")
     assert summary["findings"]["https"] == {
         "count": 5,
         "denominator": 8,

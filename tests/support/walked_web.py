@@ -77,6 +77,6 @@ def coverage_rows(walked, census):
         database.register("discovered", pa.Table.from_pylist([{"outcome": "ok"} | row for row in census], resources))
         for macro in sql.views_behind(["place_of"]):
             database.execute(sql.definitions()[macro])
-        for view in ("found", "pages"):
+        for view in ("found", "page_facts"):
             database.execute(f"CREATE VIEW {view} AS SELECT *, true AS is_page FROM discovered WHERE outcome = 'ok'")
         return database.sql(sql.query("walk_coverage")).to_arrow_table().to_pylist()

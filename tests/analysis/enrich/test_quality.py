@@ -89,7 +89,7 @@ def test_no_other_metric_or_table_depends_on_the_score():
 
 @pytest.mark.slow
 def test_the_report_and_the_site_show_it(client):
-    assert "First is many.pt, with 95 out of 100" in client.get("/en/").text
+    assert 'First is <a href="/en/site/many.pt"><bdi>many.pt</bdi></a>, with 95 out of 100' in client.get("/en/").text
     assert "Etiqueta ou texto fora do lugar" in client.get("/pt/").text
     listing = client.get("/en/sites?sort=quality_score").text.partition("<table")[2]
     assert listing.index("many.pt") < listing.index("mixed.pt") < listing.index("lucky.pt")

@@ -19,6 +19,7 @@ pytestmark = pytest.mark.slow
 
 PRIVATE = "127.9.0.1"
 DELAY = 0.6
+MDNS = 5353
 ROBOTS = reply("User-agent: *\nDisallow: /closed\n", mime="text/plain")
 CHECK = reply("<title>Just a moment...</title><script>window._cf_chl_opt = 1; fetch('/answer')</script>", 403)
 PICTURE = reply(b"x", mime="image/png")
@@ -197,7 +198,9 @@ def test_a_name_that_turns_private_keeps_its_checked_address(run):
 def test_webrtc_webtransport_and_loopback_get_no_packet_out(run):
     assert "/called" in asked(run, "calls.pt")
     assert select.select([run.udp, run.tcp], [], [], 0)[0] == []
-    assert [sockets for _, _, sockets in run.browsers if sockets] == []
+    # On a machine with a network, each RTCPeerConnection binds a socket that it may not send from.
+    sockets = [each for _, _, sockets in run.browsers for each in sockets]
+    assert [each for each in sockets if each.raddr or each.laddr.port == MDNS] == []
 
 
 def test_the_browser_has_none_of_the_operators_environment(run):
