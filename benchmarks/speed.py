@@ -84,7 +84,6 @@ def race(folder, nginx, names, rounds):
         STOCK: (stock, f"http://127.0.0.1:{nginx.port}"),  # As its proxy, for it cannot be given a name server.
         ONE_WORKER: (crawl_command(seeds, settings), None),
         "  with two workers": (crawl_command(seeds, settings, workers=2), None),
-        "  with no archive": (crawl_command(seeds, settings | {"CENSUS_ARCHIVE": 0}), None),
     }
     rates = defaultdict(list)
     print(f"{'':20}Resources  A second  CPU ms each")
