@@ -1,7 +1,7 @@
 """What reads a large census: `requests`, and the snapshot and exports, on generated rows.
 
 python -m benchmarks.national_reading requests [--rows N] [--store sqlite|mongo]
-python -m benchmarks.national_reading export [--rows N]
+python -m benchmarks.national_reading export [--rows N] [--links N]
 """
 
 import argparse
@@ -114,12 +114,12 @@ def requests_in_mongo(folder, rows):
         assert ask(folder, MONGO_URL=server.url()) == counts
 
 
-def fill_pages(folder, rows):
-    """Every resource is a page with forty links and one transaction."""
+def fill_pages(folder, rows, links):
+    """Every resource is a page with so many links and one transaction."""
     with Workspace(folder) as workspace:
         store = workspace.create("national", {}).store
         pages = [mongo_store.page(number) for number in range(mongo_store.HOSTS * mongo_store.LINKS_A_PAGE)]
-        mongo_store.fill(store, PAGES, pages, mongo_store.LINKS_A_PAGE)
+        mongo_store.fill(store, PAGES, pages, links)
     with in_bulk(store.database.path) as file:
         changed = {"id": "NULL", "started_at": "started_at + :copy * 1000"}
         changed |= {name: f"replace({name}, 'www.', 'www' || :copy || '.')" for name in ("url", "host")}
@@ -131,10 +131,10 @@ def fill_pages(folder, rows):
             file.executemany(f"INSERT INTO {table} SELECT {values} FROM first_{table}", copies)
 
 
-def export(folder, rows):
+def export(folder, rows, links):
     for size in (rows // 10, rows):
-        apart(fill_pages, workspace := folder / str(size), size)
-        print(f"{size:,} pages with {size * mongo_store.LINKS_A_PAGE:,} links")
+        apart(fill_pages, workspace := folder / str(size), size, links)
+        print(f"{size:,} pages with {size * links:,} links")
         timed("snapshot", "-c", SNAPSHOT, workspace, out := folder / "out")
         for form in ("parquet", "csv", "jsonl"):
             timed(form, "-m", "netcensus", "export", "--format", form, "--workspace", workspace, "--out", out / form)
@@ -146,10 +146,11 @@ def main():
     parser.add_argument("what", choices=("requests", "export"))
     parser.add_argument("--rows", type=int, help="by default 20 million requests, or a million pages")
     parser.add_argument("--store", choices=("sqlite", "mongo"), default="sqlite", help="for `requests`")
+    parser.add_argument("--links", type=int, default=mongo_store.LINKS_A_PAGE, help="of each page, for `export`")
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
         if options.what == "export":
-            export(Path(folder), options.rows or 1_000_000)
+            export(Path(folder), options.rows or 1_000_000, options.links)
         else:
             measure = requests_in_sqlite if options.store == "sqlite" else requests_in_mongo
             measure(Path(folder), options.rows or 20_000_000)

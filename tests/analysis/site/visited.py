@@ -3,6 +3,7 @@
 from netcensus.analysis.site.app import create_app
 from netcensus.analysis.site.database import SiteDatabase
 from netcensus.analysis.site.prepare import prepare
+from netcensus.analysis.site.sandbox import Limits
 from netcensus.rules.opt_outs import parse_target
 from netcensus.snapshot.withheld import Withheld
 from tests.analysis.snapshots import page, url, write_snapshot
@@ -10,6 +11,7 @@ from tests.analysis.snapshots import page, url, write_snapshot
 ACCENTED, SHY = "www.câmara-évora.pt", "tímido.pt"
 CODED, SHY_CODED = (name.encode("idna").decode() for name in (ACCENTED, SHY))
 JOURNAL, MIRROR = "www.jornal-do-norte.pt", "a-mirror.pt"
+PATIENT = Limits(seconds=300)  # One query may make sixty tables on a busy machine. The limit has its own test.
 
 
 def moved(place, target):
@@ -62,4 +64,4 @@ HOSTS = [
 def visited_site(folder, opted_out=()):
     withheld = Withheld(frozenset(parse_target(name).key for name in opted_out))
     snapshot = write_snapshot(folder / "snapshot", RESOURCES, HOSTS, LINKS)
-    return create_app(SiteDatabase(prepare(snapshot, withheld=withheld)), withheld=withheld).test_client()
+    return create_app(SiteDatabase(prepare(snapshot, withheld=withheld)), PATIENT, withheld=withheld).test_client()
