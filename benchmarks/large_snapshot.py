@@ -26,6 +26,7 @@ DEAD_SHARE = 0.12
 MAX_PER_HOST = 250_000
 STARTED_AT = 1_780_272_000
 NOTE = "This snapshot was generated for a benchmark. Its sites are invented, and the figures are not Portugal's."
+NOTE_PT = "Dados gerados para um ensaio. Os sítios são inventados, e os números não são de Portugal."
 
 
 def host_sizes(scale):
@@ -65,6 +66,7 @@ def describe(database, out, hosts):
         "finished_at": resources.aggregate("epoch(max(settled_at))").fetchall()[0][0],
         "settings": {
             "CENSUS_NOTE": NOTE,
+            "CENSUS_NOTE_PT": NOTE_PT,
             "CENSUS_SCOPE": "pt",
             "CENSUS_BODIES": "text",
             "CENSUS_DELAY": 2.0,
