@@ -76,12 +76,13 @@ class Tally:
             raise
 
     def counts(self) -> dict[str, dict[str, int]]:
-        sums: Sums = Counter()
-        for tally in self._tallies.find():
-            sums.update(self._sums_of(tally))
+        sums = self._added_up()
         # The writers are not all read at one moment, and a crawl ends on this answer. So the rows have the last word.
+        waiting = {stratum for stratum in {stratum for stratum, _ in sums} if self._pending_stratum(stratum)}
+        if any(sums[stratum, "pending"] for stratum, _ in sums if stratum not in waiting):
+            sums = self._added_up()  # The last rows settled meanwhile, and a budget must not take them for unspent.
         for stratum in {stratum for stratum, _ in sums}:
-            sums[stratum, "pending"] = max(1, sums[stratum, "pending"]) if self._pending_stratum(stratum) else 0
+            sums[stratum, "pending"] = max(1, sums[stratum, "pending"]) if stratum in waiting else 0
         is_waiting = any(count for (_, outcome), count in sums.items() if outcome == "pending")
         if not is_waiting and (late := self._pending_stratum({"$nin": sorted(AUXILIARY)})):
             sums[late, "pending"] = 1
@@ -90,6 +91,12 @@ class Tally:
             if count > 0:
                 counts.setdefault(stratum, {})[outcome] = count
         return counts
+
+    def _added_up(self) -> Sums:
+        sums: Sums = Counter()
+        for tally in self._tallies.find():
+            sums.update(self._sums_of(tally))
+        return sums
 
     def _sums_of(self, tally: Document) -> Sums:
         sums = Counter({(stratum, outcome): count for stratum, outcome, count in tally["sums"]})

@@ -117,6 +117,18 @@ def test_the_rows_decide_whether_anything_is_pending(store, mongo_url):
         assert store.counts() == {"surface": {"ok": 1}}
 
 
+def test_rows_that_settle_while_they_are_being_counted_are_still_counted(store, monkeypatch):
+    store.write(Batch(discovered=[A, B]))
+    look_at_rows = mongo_tally.Tally._pending_stratum
+
+    def after_a_workers_write(tally, stratum):
+        store.write(Batch(settled=[(A, OK), (B, OK)]))
+        return look_at_rows(tally, stratum)
+
+    monkeypatch.setattr(mongo_tally.Tally, "_pending_stratum", after_a_workers_write)
+    assert store.counts() == {"surface": {"ok": 2}}
+
+
 def test_a_row_larger_than_a_document_is_kept(store):
     huge = {"links": random.Random(1).randbytes(17 * 2**20), "title": "é" * 100_000}
     long = Entry("http://a.pt/" + "x" * 50_000, "a.pt")
