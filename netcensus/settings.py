@@ -8,6 +8,7 @@ TWISTED_REACTOR_ENABLED = False
 ASYNCIO_EVENT_LOOP = "uvloop.Loop"
 
 SCHEDULER = "netcensus.crawl.scheduler.Scheduler"
+DOWNLOADER = "netcensus.crawl.shortcuts.Downloader"
 DOWNLOAD_HANDLERS = {
     "http": "netcensus.crawl.handler.Handler",
     "https": "netcensus.crawl.handler.Handler",
@@ -64,6 +65,6 @@ EXTENSIONS_BASE = {
 TELNETCONSOLE_ENABLED = False
 REMOTE_CONTROL_ENABLED = False
 
-CONCURRENT_ITEMS = 1  # A response gives one item, and Scrapy starts this many tasks for each.
+CONCURRENT_ITEMS = 1  # A response gives one item.
 WARN_ON_GENERATOR_RETURN_VALUE = False
 LOG_LEVEL = "WARNING"

@@ -13,6 +13,7 @@ from scrapy.utils.defer import deferred_from_coro
 from twisted.internet.defer import Deferred
 
 from netcensus.crawl.policy import Send
+from netcensus.crawl.shortcuts import pipe_in_turn
 from netcensus.crawl.signals import send
 from netcensus.crawl.spider import VISIT, FrontierSpider
 from netcensus.model.entry import Entry
@@ -37,6 +38,7 @@ class Scheduler(BaseScheduler):
     def open(self, spider: Spider) -> None:
         self._worker.on_wake, self._worker.on_idle = self._wake, self._may_finish
         self._worker.pipe = partial(self._crawler.engine.scraper.start_itemproc_async, response=None)
+        pipe_in_turn(self._crawler.engine.scraper)
         self._syncing = asyncio.ensure_future(self._spider.sync_loop.run())
         self._watch = asyncio.ensure_future(self._abandon_when_stopping())
 

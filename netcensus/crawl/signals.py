@@ -1,4 +1,4 @@
-"""The signals that Scrapy's own scheduler and download handler would cause. Each is sent only if somebody listens."""
+"""The signals that Scrapy's own scheduler and download handler would cause."""
 
 from typing import Any
 
@@ -24,8 +24,6 @@ def is_heard(crawler: Crawler, *some: object) -> bool:
 
 def send(crawler: Crawler, signal: object, *expected: type[Exception], **arguments: Any) -> list[BaseException]:
     """Return those of the `expected` exceptions that the receivers raised. Scrapy logs any other."""
-    if not is_heard(crawler, signal):
-        return []
     results = crawler.signals.send_catch_log(signal, spider=crawler.spider, dont_log=expected, **arguments)
     return [each.value for _, each in results if isinstance(each, Failure) and isinstance(each.value, expected)]
 

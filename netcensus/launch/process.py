@@ -28,6 +28,7 @@ from netcensus.census.progress import Progress, summary_line
 from netcensus.crawl import silence
 from netcensus.crawl.feed import Feed
 from netcensus.crawl.policy import Policy
+from netcensus.crawl.shortcuts import Signals
 from netcensus.crawl.sockets import share_sockets
 from netcensus.crawl.spider import FrontierSpider
 from netcensus.crawl.sync_loop import SyncLoop
@@ -174,7 +175,9 @@ def _work(workspace: Workspace, name: str, settings: Settings, spider: str) -> i
         census = spider_class.view_of(census)
         worker = Worker(census, config, _policies(settings, spider_class, census.facts()))
         _stop_on_signals(worker)
-        process.crawl(spider, worker=worker, sync_loop=SyncLoop(worker, _feeds(census)))
+        crawler = process.create_crawler(spider_class)
+        crawler.signals = Signals(crawler)
+        process.crawl(crawler, worker=worker, sync_loop=SyncLoop(worker, _feeds(census)))
         _stop_on_logged_shortage(worker)
         _tune_process()
         process.start(install_signal_handlers=False)
