@@ -1,7 +1,6 @@
 """What the markup says of a link before any request: that it is bait, a command, or another view of a page."""
 
 import re
-import string
 from itertools import islice
 from typing import Final
 
@@ -14,15 +13,12 @@ from netcensus.model.accents import without_accents
 Attributes = dict[str, str | None]
 
 _HIDING: Final = re.compile(
-    r"display\s*:\s*none|visibility\s*:\s*hidden|(?:left|top|indent)\s*:\s*-\d{4}|font-size\s*:\s*0(?:px)?\s*(?:;|$)",
-    re.IGNORECASE,
+    r"display\s*:\s*none|visibility\s*:\s*hidden|(?:left|top|indent)\s*:\s*-\d{4}|font-size\s*:\s*0(?:px)?\s*(?:;|$)"
 )
 _WRAPPERS: Final = frozenset({"div", "span", "p"})
 _SEQUENCE: Final = frozenset({"next", "prev"})
 _PICTURE: Final = re.compile(r"\.(?:jpe?g|png|gif|webp|avif)(?:$|\?)", re.IGNORECASE)
-_METHODS: Final = ("data-method", "data-turbo-method")
-_TELLING: Final = frozenset({"rel", "style", "hidden", "background", *_METHODS})
-_NO_NUMBER: Final = frozenset(string.ascii_letters)
+_METHODS: Final = frozenset({"data-method", "data-turbo-method"})
 _LONGEST_LABEL: Final = 120
 _LETTERS: Final = re.compile(r"[a-z]+")
 _MOST_BAIT: Final = 3
@@ -33,23 +29,19 @@ _FEED_TYPE: Final = re.compile(r"rss|atom|rdf|json|oembed|text/plain")
 
 
 def is_hidden(attributes: Attributes) -> bool:
-    return "hidden" in attributes or _HIDING.search(attributes.get("style") or "") is not None
-
-
-def is_plain(attributes: Attributes, href: str) -> bool:
-    """Whether a link has nothing that `anchor_role` or a reader of styles would heed."""
-    if "?" in href or (href[-1] not in _NO_NUMBER and "#" not in href and href.rstrip("/")[-1:].isdigit()):
-        return False
-    return len(attributes) == 1 or (_TELLING.isdisjoint(attributes) and "add" not in (attributes.get("class") or ""))
+    return "hidden" in attributes or _HIDING.search((attributes.get("style") or "").lower()) is not None
 
 
 def anchor_role(node: LexborNode, attributes: Attributes, href: str) -> Role:
+    """It is asked of every link, so each test begins with what is cheapest."""
+    if "add" in (classes := attributes.get("class") or "") and ACTIONS["classes"].search(classes):
+        return "action"
+    if not _METHODS.isdisjoint(attributes) and any((attributes.get(m) or "get").lower() != "get" for m in _METHODS):
+        return "action"
     is_nofollow = "rel" in attributes and "nofollow" in (attributes["rel"] or "").lower()
     has_query = "?" in href
-    if len(attributes) > 1 and _is_marked_as_command(attributes):
-        return "action"
     # Reading a link's text is costly, and a command needs a query or a number to say what it acts on.
-    may_act = is_nofollow or has_query or (href.rstrip("/")[-1:].isdigit() and "#" not in href)
+    may_act = is_nofollow or has_query or ("#" not in href and href.rstrip("/")[-1:].isdigit())
     if may_act and ACTIONS["labels"].fullmatch(_label_of(node, attributes)):
         return "action"
     return "view" if is_nofollow and has_query else "navigation"
@@ -83,13 +75,6 @@ def _label_of(node: LexborNode, attributes: Attributes) -> str:
     if not text and (icon := node.first_child) is not None and icon.tag == "img":
         text = icon.attributes.get("alt")
     return " ".join(_LETTERS.findall(without_accents((text or "")[:_LONGEST_LABEL]).lower()))
-
-
-def _is_marked_as_command(attributes: Attributes) -> bool:
-    classes = attributes.get("class") or ""
-    if "add" in classes and ACTIONS["classes"].search(classes):
-        return True
-    return any(name in attributes and (attributes[name] or "get").lower() != "get" for name in _METHODS)
 
 
 def _only_link_in(wrapper: LexborNode) -> LexborNode | None:

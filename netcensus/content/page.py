@@ -6,7 +6,7 @@ from typing import Final
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
-from netcensus.content.anchors import Attributes, anchor_role, bait_in, is_hidden, is_plain, relation_role
+from netcensus.content.anchors import Attributes, anchor_role, bait_in, is_hidden, relation_role
 from netcensus.content.css import css_references
 from netcensus.content.parsing import parse
 from netcensus.content.references import (
@@ -54,11 +54,13 @@ _FEATURES: Final[dict[str | None, str]] = {
     "img": "has_images",
 }
 _NO_FEATURES: Final = dict.fromkeys((*_FEATURES.values(), "has_login"), False)
-# Within `:is()` an element is found once, and three times faster than by a plain list.
+# Within `:is()` an element is found once, and three times faster than by a plain list. The names are tried one by one,
+# so the commonest elements are ruled out before the long list.
 _WANTED: Final = (
-    ":is([href],[src],[style],[background],[hidden],meta,style,script,img,source,video,object,image,use,time,"
-    "form,input,select,textarea,button,applet,table,frame,iframe,noframes,noembed)"
+    ":is([href],[src],[style],[background],[hidden],:not(span,div,li,p,code,td):is(meta,style,script,img,source,video,"
+    "object,image,use,time,form,input,select,textarea,button,applet,table,frame,iframe,noframes,noembed))"
 )
+_OF_ANY_ELEMENT: Final = frozenset({"style", "hidden", "background"})  # Attributes that are heeded.
 _CONTROLS: Final = frozenset({"form", "input", "select", "textarea", "button"})
 _INVISIBLE: Final = frozenset({"script", "style", "iframe", "noframes", "noembed"})
 _HINTS: Final = frozenset({"preconnect", "dns-prefetch"})  # They name a host, not a resource.
@@ -107,10 +109,9 @@ def read_page(html: str) -> ParsedPage:
         tag, attributes = node.tag, node.attributes
         if tag == "a" and (href := attributes.get("href")):
             anchors[node.mem_id] = len(references)
-            if is_plain(attributes, href):  # Most of a page's elements, so they are spared all the tests below.
-                references.append((href, "navigation"))
-                continue
             references.append((href, anchor_role(node, attributes, href)))
+            if _OF_ANY_ELEMENT.isdisjoint(attributes):
+                continue  # Most of a page's elements, so they are spared all the tests below.
         elif tag in _SOURCES:
             _add_sources(references, attributes, _SOURCES[tag])
         elif tag == "link":

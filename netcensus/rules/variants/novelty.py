@@ -4,7 +4,7 @@ The text of links is left out, for it belongs to the pages that they lead to.
 """
 
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from itertools import pairwise
 from typing import Final, NamedTuple
 
@@ -22,7 +22,7 @@ _FEW_NUMBERS: Final = 8
 _NEW_FIGURES: Final = 3
 _MOST_TEXT_FOR_FIGURES: Final = 20_000
 _QUOTES: Final = "\"'«»“”:,"
-_TIME: Final = re.compile(r"(?<![\d:])\d\d?[:h]\d\d(?![\d:])")
+_TIME: Final = re.compile(r"[0-9](?<![\d:].)\d?[:h]\d\d(?![\d:])")  # Four times faster than with the look first.
 _TALLY: Final = re.compile(r"\(\d+\)")  # Beside a filter.
 
 
@@ -49,23 +49,28 @@ def learn(keys: Keys, page: ParsedPage, *, is_doubted: bool, echoes: Collection[
     shingles = shingles_of(text)
     new = new_among(shingles)
     # A new word makes three shingles new. Known passages in another order make only two.
-    new_words = len(np.unique(shingles[1:-1][new[:-2] & new[2:]])) if len(shingles) > 2 else int(new.sum())
+    new_words = len(set(shingles[1:-1][new[:-2] & new[2:]].tolist())) if len(shingles) > 2 else int(new.sum())
     numbers = steady_numbers(_TALLY.sub("", text[:_MOST_TEXT_FOR_FIGURES]))
     # A timetable has nothing but times, and a clock is too little to make a page new.
     figures = {*numbers, *_TIME.findall(text, 0, _MOST_TEXT_FOR_FIGURES)}
     labelled = _labelled(page.text, figures) if figures else set()
-    has_new_figures = new_among(_hashes([" ".join(pair) for pair in labelled])).sum() >= _NEW_FIGURES
     # A few small numbers soon repeat one by one, so they count together, unless they stand beside a list's links.
-    if 0 < len(numbers) <= _FEW_NUMBERS and {label for label, _ in labelled} <= set(text.split()):
-        has_new_figures |= new_among(_hashes([" ".join(sorted(numbers))])).any()
+    count_together = 0 < len(numbers) <= _FEW_NUMBERS and {label for label, _ in labelled} <= set(text.split())
     title = [
         word
         for word in without_accents(page.columns["title"] or "").lower().split()
         if word.strip(_QUOTES) not in echoes
     ]
-    has_new_title = new_among(_hashes([" ".join(["title", *title])])).any()
-    has_new_bag = new_among(_hashes([" ".join(sorted(page.text[:MAX_TEXT].split()))])).any()
-    return Novelty(len(shingles), new_words, bool(has_new_title), bool(has_new_figures), not has_new_bag)
+    bag = sum(map(xxh3_64_intdigest, page.text[:MAX_TEXT].encode(errors="replace").split()))  # In any order.
+    phrases: list[Iterable[str]] = [
+        ["title", *title],
+        ["bag", str(bag)],
+        *labelled,
+        *([sorted(numbers)] if count_together else ()),
+    ]
+    has_new_title, has_new_bag, *new_figures = new_among(_hashes(phrases)).tolist()
+    has_new_figures = (count_together and new_figures.pop()) or sum(new_figures) >= _NEW_FIGURES
+    return Novelty(len(shingles), new_words, has_new_title, has_new_figures, not has_new_bag)
 
 
 def _own_text(page: ParsedPage) -> str:
@@ -82,8 +87,8 @@ def _own_text(page: ParsedPage) -> str:
 def _labelled(text: str, numbers: set[str]) -> set[tuple[str, str]]:
     """Each number with the word before it, which stays beside it when a list is sorted."""
     pairs = pairwise(text[:_MOST_TEXT_FOR_FIGURES].split())
-    return {(label, word) for label, word in pairs if word.strip("€$£%.,;:()") in numbers}
+    return {(label, word) for label, word in pairs if not word.isalpha() and word.strip("€$£%.,;:()") in numbers}
 
 
-def _hashes(keys: list[str]) -> Hashes:
-    return np.array([xxh3_64_intdigest(key.encode(errors="replace")) for key in keys], np.uint64)
+def _hashes(phrases: list[Iterable[str]]) -> Hashes:
+    return np.array([xxh3_64_intdigest(" ".join(words).encode(errors="replace")) for words in phrases], np.uint64)
