@@ -28,6 +28,7 @@ def define_cleaning(connection: duckdb.DuckDBPyConnection) -> None:
     connection.create_function("hide_contacts", hide, ["VARCHAR"], "VARCHAR", type="arrow")  # type: ignore[call-overload]
     connection.execute(
         f"""CREATE MACRO suspect(text) AS CASE
+            WHEN text IS NULL THEN false
             WHEN NOT (starts_with(text, 'https://') OR starts_with(text, 'http://'))
             THEN regexp_matches(text, '{SUSPECT_TEXT}')
             -- One pass clears nearly every URL, and there may be hundreds of millions.

@@ -1,5 +1,8 @@
 -- One row for each registered domain: the sums of its sites, and the median access time of all their requests.
 CREATE TABLE domain_profiles AS
+WITH timed AS (
+    SELECT domain AS label, seconds AS value FROM site_requests JOIN site_profiles USING (host) WHERE domain IS NOT NULL
+)
 SELECT *
 FROM (
     SELECT
@@ -20,10 +23,4 @@ FROM (
     FROM site_requests JOIN site_profiles USING (host)
     GROUP BY domain
 ) USING (domain)
-LEFT JOIN (
-    -- The median, by a sort, which can spill to disk. A quantile would hold every value in memory.
-    SELECT domain, seconds AS access_seconds
-    FROM site_requests JOIN site_profiles USING (host)
-    WHERE seconds IS NOT NULL AND domain IS NOT NULL
-    QUALIFY row_number() OVER (PARTITION BY domain ORDER BY seconds) = (count(*) OVER (PARTITION BY domain) + 1) // 2
-) USING (domain);
+LEFT JOIN (SELECT label AS domain, median AS access_seconds FROM label_medians('timed')) USING (domain);

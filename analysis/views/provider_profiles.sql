@@ -1,5 +1,8 @@
 -- One row for each provider (autonomous system): the sums of its sites, and the median access time of all their requests.
 CREATE TABLE provider_profiles AS
+WITH timed AS (
+    SELECT provider AS label, seconds AS value FROM site_requests JOIN site_profiles USING (host) WHERE provider IS NOT NULL
+)
 SELECT *
 FROM (
     SELECT
@@ -21,10 +24,4 @@ FROM (
     FROM site_requests JOIN site_profiles USING (host)
     GROUP BY provider
 ) USING (provider)
-LEFT JOIN (
-    -- The median, by a sort, which can spill to disk. A quantile would hold every value in memory.
-    SELECT provider, seconds AS access_seconds
-    FROM site_requests JOIN site_profiles USING (host)
-    WHERE seconds IS NOT NULL AND provider IS NOT NULL
-    QUALIFY row_number() OVER (PARTITION BY provider ORDER BY seconds) = (count(*) OVER (PARTITION BY provider) + 1) // 2
-) USING (provider);
+LEFT JOIN (SELECT label AS provider, median AS access_seconds FROM label_medians('timed')) USING (provider);

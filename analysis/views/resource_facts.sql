@@ -8,7 +8,7 @@ SELECT
     digest IS NOT NULL AS has_digest,
     text_fingerprint IS NOT NULL AS has_fingerprint,
     split_part(url, ':', 1) AS scheme,
-    CASE WHEN is_page THEN len(string_split(rtrim(split_part(url, '?', 1), '/'), '/')) - 3 END AS segments,
+    CASE WHEN is_page THEN len(string_split(regexp_replace(split_part(url, '?', 1), '/+$', ''), '/')) - 3 END AS segments,
     mime, type_group, is_page, size, settled_at, last_modified, dated_at, date_class, tls_fault, html_version, generator,
     has_title, has_author, has_description, has_generator, has_forms, has_applets, has_scripts, has_tables, has_frames,
     has_images

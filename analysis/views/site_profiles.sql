@@ -50,11 +50,7 @@ WITH held AS (
     FROM site_requests
     GROUP BY host
 ), timed AS (
-    -- The median, by a sort, which can spill to disk. A quantile would hold every value in memory.
-    SELECT host, seconds AS access_seconds
-    FROM site_requests
-    WHERE seconds IS NOT NULL
-    QUALIFY row_number() OVER (PARTITION BY host ORDER BY seconds) = (count(*) OVER (PARTITION BY host) + 1) // 2
+    SELECT host AS label, seconds AS value FROM site_requests
 )
 SELECT
     host, domain, provider, provider_name, kind, alias_of, title, description,
@@ -76,7 +72,7 @@ JOIN site_kinds USING (host)
 LEFT JOIN (SELECT host, cause AS unseen FROM unseen_sites) USING (host)
 LEFT JOIN held USING (host)
 LEFT JOIN asked USING (host)
-LEFT JOIN timed USING (host)
+LEFT JOIN (SELECT label AS host, median AS access_seconds FROM label_medians('timed')) USING (host)
 LEFT JOIN site_providers USING (host)
 LEFT JOIN site_aliases USING (host)
 LEFT JOIN (SELECT host, title, description FROM site_homes) USING (host);
