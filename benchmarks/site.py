@@ -7,15 +7,15 @@ from pathlib import Path
 
 from netcensus.analysis.site.app import create_app
 from netcensus.analysis.site.database import SiteDatabase
-from netcensus.analysis.site.prepare import prepare
+from netcensus.analysis.site.prepare import stages
 
 
 def main():
     began = time.perf_counter()
-    path = prepare(Path(sys.argv[1]))
-    seconds, peak = time.perf_counter() - began, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * 1024
-    print(f"Prepared in {seconds:.0f} s ({time.process_time():.0f} s of CPU), with {peak / 1e9:.1f} GB at the peak")
-    print(f"The file has {path.stat().st_size / 1e6:,.0f} MB")
+    for path in stages(Path(sys.argv[1])):
+        seconds, peak = time.perf_counter() - began, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * 1024
+        print(f"Prepared in {seconds:.0f} s ({time.process_time():.0f} s of CPU), with {peak / 1e9:.1f} GB at the peak")
+        print(f"{path.name} has {path.stat().st_size / 1e6:,.0f} MB")
     database = SiteDatabase(path)
     client = create_app(database).test_client()
     by_size = database.rows("SELECT host, resources FROM site_profiles ORDER BY resources DESC, host")

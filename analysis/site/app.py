@@ -91,6 +91,8 @@ class SiteApp:
         # Otherwise a page elsewhere could read a private site, by pointing a name of its own at loopback.
         if self._names and urlsplit(f"//{request.host}").hostname not in self._names:
             raise Refusal(400, "host")
+        if self._database.manifest["is_brief"] and request.endpoint in ("query", "query_csv"):
+            raise Refusal(503, "brief")
 
     def start(self) -> BaseResponse:
         return redirect(f"/{g.lang}/")

@@ -1,7 +1,7 @@
-"""Keep a running site true to the opt-outs. No page is served from a file that was prepared for other ones."""
+"""Move a running site on to a newer file. No page is served from one that was prepared for other opt-outs."""
 
 import threading
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from typing import Final
 from wsgiref.types import StartResponse, WSGIApplication, WSGIEnvironment
 
@@ -60,6 +60,25 @@ class Renewing:
             with self._lock:
                 self._waited = None
             waited.set()
+
+
+class Staged:
+    """A WSGI application, which is the latest of `sites`. All but the first are made in the background."""
+
+    def __init__(self, sites: Iterator[WSGIApplication]) -> None:
+        self._site = next(sites)
+        threading.Thread(target=self._go_on, args=(sites,), daemon=True).start()
+
+    def __call__(self, environ: WSGIEnvironment, start_response: StartResponse) -> Iterable[bytes]:
+        return self._site(environ, start_response)
+
+    def _go_on(self, sites: Iterator[WSGIApplication]) -> None:
+        try:
+            for site in sites:
+                self._site = site
+                say("The query page is ready.")
+        except Exception as error:
+            say(f"The query page stays closed until the next start. {error}")
 
 
 def _unavailable() -> Response:

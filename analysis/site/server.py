@@ -5,7 +5,7 @@ import logging
 import signal
 import socket
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from threading import Lock
 
@@ -20,8 +20,8 @@ from netcensus.storage.workspace import Workspace
 from ..series import Point
 from .app import create_app
 from .database import SiteDatabase
-from .prepare import prepare
-from .renewing import Renewing
+from .prepare import stages
+from .renewing import Renewing, Staged
 
 
 def serve(
@@ -34,19 +34,19 @@ def serve(
         private = ipaddress.ip_address(address).is_loopback
         census, reading = "", Lock()
 
-        def build() -> Flask:
+        def sites() -> Iterator[Flask]:
             nonlocal census
             folder, earlier, withheld = snapshot()
-            database = SiteDatabase(prepare(folder, earlier, withheld))
-            census = database.manifest["name"]
             names = {"localhost", address, host.lower()} if private else ()
-            return create_app(database, names=names, withheld=withheld)
+            for database in map(SiteDatabase, stages(folder, earlier, withheld)):
+                census = database.manifest["name"]
+                yield create_app(database, names=names, withheld=withheld)
 
         def opt_outs() -> frozenset[str]:
             with reading:
                 return frozenset(workspace.catalog.shared(SHARED_KIND))
 
-        app = Renewing(build, opt_outs)
+        app = Renewing(lambda: Staged(sites()), opt_outs)
         logging.getLogger("waitress.queue").setLevel(logging.ERROR)
         server = create_server(app, sockets=[listener], threads=6, ident="NetCensus", max_request_body_size=65_536)
         shown = f"[{address}]" if ":" in address else address
