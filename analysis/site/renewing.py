@@ -1,5 +1,9 @@
 """Move a running site on to a newer file. No page is served from one that was prepared for other opt-outs."""
 
+import atexit
+import io
+import os
+import sys
 import threading
 from collections.abc import Callable, Iterable, Iterator
 from typing import Final
@@ -12,6 +16,7 @@ from netcensus.files.terminal import say
 from ..language import LOCALES, Language
 
 PATIENCE: Final = 60.0  # Seconds after a change in which requests wait for the new file. Later ones are refused.
+_PREPARING: Final = "preparing"  # The name of the threads that do so.
 
 
 class Renewing:
@@ -40,7 +45,7 @@ class Renewing:
                 return site
             if not (waited := self._waited):
                 waited = self._waited = threading.Event()
-                threading.Thread(target=self._renew, args=(waited,), daemon=True).start()
+                threading.Thread(target=self._renew, args=(waited,), name=_PREPARING, daemon=True).start()
         waited.wait()
         keys, site = self._built
         return site if keys >= wanted else None
@@ -67,7 +72,7 @@ class Staged:
 
     def __init__(self, sites: Iterator[WSGIApplication]) -> None:
         self._site = next(sites)
-        threading.Thread(target=self._go_on, args=(sites,), daemon=True).start()
+        threading.Thread(target=self._go_on, args=(sites,), name=_PREPARING, daemon=True).start()
 
     def __call__(self, environ: WSGIEnvironment, start_response: StartResponse) -> Iterable[bytes]:
         return self._site(environ, start_response)
@@ -79,6 +84,14 @@ class Staged:
                 say("The query page is ready.")
         except Exception as error:
             say(f"The query page stays closed until the next start. {error}")
+
+
+def exit_if_preparing() -> None:
+    """Python's own exit would end such a thread inside DuckDB, which aborts. The next start carries its file on."""
+    if any(thread.name == _PREPARING for thread in threading.enumerate()):
+        sys.stderr = io.StringIO()  # The thread would report its interruption as a failure.
+        atexit._run_exitfuncs()  # They remove its scratch files.
+        os._exit(0)
 
 
 def _unavailable() -> Response:

@@ -21,7 +21,7 @@ from ..series import Point
 from .app import create_app
 from .database import SiteDatabase
 from .prepare import stages
-from .renewing import Renewing, Staged
+from .renewing import Renewing, Staged, exit_if_preparing
 
 
 def serve(
@@ -52,6 +52,7 @@ def serve(
         shown = f"[{address}]" if ":" in address else address
         print(f"The census {census} is at http://{shown}:{port}/ (Ctrl-C stops it)", flush=True)
         server.run()
+    exit_if_preparing()
 
 
 def _listen(host: str, port: int) -> socket.socket:
