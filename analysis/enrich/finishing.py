@@ -3,6 +3,7 @@
 import glob
 from collections.abc import Callable, Iterable
 from pathlib import Path
+from typing import Final
 
 import pyarrow as pa
 
@@ -14,6 +15,8 @@ from .base import Analysis, Table
 from .registry import overrides
 
 Rows = Callable[[str], Iterable[pa.Table]]
+
+_GROUP_BYTES: Final = 4 << 20  # Some tables hold whole texts, and DuckDB keeps several row groups in memory at once.
 
 
 def write_tables(analysis: Analysis, rows: Rows, snapshot: Path, folder: Path, memory_limit: str = "1GB") -> None:
@@ -33,7 +36,7 @@ def write_tables(analysis: Analysis, rows: Rows, snapshot: Path, folder: Path, m
 def write_table(path: Path, table: Table, parts: Iterable[pa.Table]) -> None:
     schema = extra_tables.described_schema(table.meaning, table.columns)
     draft = path.with_suffix(".draft")
-    with draft.open("wb") as file, parquet_writer(schema, file) as write:
+    with draft.open("wb") as file, parquet_writer(schema, file, _GROUP_BYTES) as write:
         for part in parts:
             write(part.select(schema.names).cast(schema))
     draft.replace(path)

@@ -15,7 +15,7 @@ from netcensus.rules.contacts import HIDDEN
 from netcensus.snapshot.columnar import writing_to
 from netcensus.tables import Row
 
-from .folding import folded_words
+from .folding import index_text
 from .layout import COPY_TAG, SCHEMA, tag
 
 Item = TypeVar("Item")
@@ -70,7 +70,7 @@ def _index(index: sqlite3.Connection) -> None:
 
 
 def _tokens(text: str) -> str:
-    return " ".join(folded_words(text.replace(HIDDEN, " ")))
+    return index_text(text.replace(HIDDEN, " "))
 
 
 def _counted(pages: Iterable[Item], verb: str) -> Iterator[Item]:

@@ -34,6 +34,23 @@ def folded_words(text: str) -> list[str]:
     return list(filter(None, map(fold, WORD.findall(text))))
 
 
+def index_text(text: str) -> str:
+    """A text in which FTS5's `ascii` tokenizer finds the `folded_words`. It splits and folds what is ASCII itself."""
+    return " ".join(
+        [
+            _folded_stretch(stretch) if len(stretch) > _LONGEST else stretch if stretch.isascii() else _cached(stretch)
+            for stretch in text.split()
+        ]
+    )
+
+
+def _folded_stretch(stretch: str) -> str:
+    return " ".join(folded_words(stretch))
+
+
+_cached: Final = lru_cache(50_000)(_folded_stretch)
+
+
 @lru_cache(50_000)
 def _fold(word: str) -> str:
     bare = _DROPPED.sub("", unicodedata.normalize("NFKD", word).casefold())

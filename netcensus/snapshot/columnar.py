@@ -104,7 +104,9 @@ def _split_links(sources: list[str], texts: list[bytes]) -> Iterator[pa.Table]:
 
 
 @contextmanager
-def parquet_writer(table: str | pa.Schema, file: BinaryIO) -> Iterator[Callable[[pa.Table], None]]:
+def parquet_writer(
+    table: str | pa.Schema, file: BinaryIO, group_bytes: int = _GROUP_BYTES
+) -> Iterator[Callable[[pa.Table], None]]:
     """Gathers small parts into row groups that are large enough to compress and scan well."""
     held: list[pa.Table] = []
     rows = size = 0
@@ -121,7 +123,7 @@ def parquet_writer(table: str | pa.Schema, file: BinaryIO) -> Iterator[Callable[
         held.append(part)
         rows += part.num_rows
         size += part.nbytes
-        if rows >= _GROUP_ROWS or size >= _GROUP_BYTES:
+        if rows >= _GROUP_ROWS or size >= group_bytes:
             flush()
 
     schema = arrow_schema(table) if isinstance(table, str) else table

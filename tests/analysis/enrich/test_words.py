@@ -14,8 +14,9 @@ from typer.testing import CliRunner
 
 from netcensus.analysis.census import Census
 from netcensus.analysis.search import index as index_module
+from netcensus.analysis.search import layout
 from netcensus.analysis.search.building import build
-from netcensus.analysis.search.folding import folded_words, tidy
+from netcensus.analysis.search.folding import folded_words, index_text, tidy
 from netcensus.analysis.search.index import Index, SearchError
 from netcensus.analysis.search.query import phrases_of
 from netcensus.analysis.search.snippets import highlighted, plain, snippet
@@ -135,6 +136,16 @@ def test_anything_typed_is_safe(snapshot, typed):
 def test_words_are_the_same_composed_or_not_and_highlighting_loses_nothing(text):
     assert folded_words(tidy(unicodedata.normalize("NFD", text))) == folded_words(tidy(text))
     assert plain(highlighted(text, phrases_of(text))) == text
+
+
+@SEEDED
+@given(st.lists(st.text(max_size=8) | st.sampled_from([" ", "_", "Ab-1", "x" * 40, "ção", "日本"])).map("".join))
+def test_the_index_holds_the_words_that_a_query_would_ask_for(text):
+    with closing(sqlite3.connect(":memory:")) as index:
+        index.executescript(f"{layout.SCHEMA} CREATE VIRTUAL TABLE held USING fts5vocab(words, instance)")
+        index.execute("INSERT INTO words (rowid, text) VALUES (1, ?)", [index_text(tidy(text))])
+        held = [word for (word,) in index.execute("SELECT term FROM held ORDER BY offset")]
+    assert held == folded_words(tidy(text))
 
 
 def test_a_snippet_is_where_the_words_meet():
