@@ -187,3 +187,23 @@ def test_the_reason_for_closing_is_told(web, census, reason, status):
 def test_shared_stats_need_a_cluster(census):
     result = census.crawl(["http://a.pt/"], expect=2, STATS_CLASS="scrapy_redis.stats.RedisStatsCollector")
     assert "needs a cluster" in result.stderr
+
+
+@pytest.mark.parametrize(
+    "setting",
+    [
+        {"DOWNLOAD_DELAY": 0.4},
+        {"DOWNLOAD_SLOTS": '{"a.pt": {"delay": 0.4}}'},
+        {
+            "EXTENSIONS": '{"scrapy.extensions.throttle.AutoThrottle": 0}',
+            "AUTOTHROTTLE_ENABLED": 1,
+            "AUTOTHROTTLE_START_DELAY": 0.4,
+        },
+    ],
+    ids=["delay", "slots", "autothrottle"],
+)
+def test_scrapys_own_delays_are_kept(web, census, setting):
+    web.site("a.pt", {"/": html("Home", ["/1", "/2"])})
+    census.crawl(["http://a.pt/"], CENSUS_DELAY=0, DOWNLOAD_DELAY_JITTER=0, **setting)
+    starts = [hit.start for hit in web.hits]
+    assert len(starts) >= 4 and starts[-1] - starts[0] > 0.8
