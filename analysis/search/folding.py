@@ -36,19 +36,18 @@ def folded_words(text: str) -> list[str]:
 
 def index_text(text: str) -> str:
     """A text in which FTS5's `ascii` tokenizer finds the `folded_words`. It splits and folds what is ASCII itself."""
-    return " ".join(
-        [
-            _folded_stretch(stretch) if len(stretch) > _LONGEST else stretch if stretch.isascii() else _cached(stretch)
-            for stretch in text.split()
-        ]
+    stretches = (
+        _folded(stretch) if len(stretch) > _LONGEST else stretch if stretch.isascii() else _folded_short(stretch)
+        for stretch in text.split()
     )
+    return " ".join(stretches)
 
 
-def _folded_stretch(stretch: str) -> str:
+def _folded(stretch: str) -> str:
     return " ".join(folded_words(stretch))
 
 
-_cached: Final = lru_cache(50_000)(_folded_stretch)
+_folded_short: Final = lru_cache(50_000)(_folded)  # Long ones seldom recur, and would swell the cache.
 
 
 @lru_cache(50_000)

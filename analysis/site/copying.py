@@ -7,7 +7,7 @@ host or domain, so that a page reads only its own.
 import json
 import time
 from collections.abc import Collection, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Final
 
@@ -31,7 +31,7 @@ from . import catalogue, rendered, surveyed
 from .cleaning import cleaned_column, define_cleaning, define_withholding, without_withheld
 
 LARGE_TABLES: Final = ("resources", "links", "transactions")
-# All that pages read of those is these columns of `resources`. A list can be sorted by any number.
+# Of those tables, pages read only these columns of `resources`. All its numbers are here, for a list sorts by any.
 SHOWN: Final = (
     *("url", "host", "depth", "stratum", "outcome", "reason", "status", "redirect_to", "error", "dns_status"),
     *("attempts", "mime", "size", "words", "title", "type_group", "is_page", "year"),
@@ -73,7 +73,14 @@ class Source(Census):
     def __init__(self, snapshot: Path, *, withheld: Withheld) -> None:
         super().__init__(snapshot, withheld=withheld)
         self._began = time.monotonic()
+        self._is_abandoned = False
         self.urls = int(self.sql("SELECT count(*) AS urls FROM resources")["urls"][0])
+
+    def abandon(self) -> None:
+        """From another thread. The copying ends with an InterruptException."""
+        self._is_abandoned = True
+        with suppress(duckdb.ConnectionException):  # It has just ended.
+            self._database.interrupt()
 
     def copy_results(self, draft: Path, earlier: Sequence[Point]) -> None:
         """All but the large tables."""
@@ -129,6 +136,8 @@ class Source(Census):
 
     def _left(self, purpose: str, steps: Sequence[str], made: Collection[str]) -> Iterator[str]:
         for number, step in enumerate(steps, 1):
+            if self._is_abandoned:
+                raise duckdb.InterruptException
             if step not in made:
                 seconds = time.monotonic() - self._began
                 say(f"Preparing {purpose}, {number} of {len(steps)}: {step} ({seconds:.0f} s so far)")

@@ -7,11 +7,11 @@ Most of that time goes to the links, requests and columns that only visitors' SQ
 import fcntl
 import hashlib
 import json
-import math
 import shutil
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Final
+from weakref import WeakValueDictionary
 
 import duckdb
 
@@ -26,21 +26,21 @@ from .copying import Source
 ANALYSIS: Final = Path(__file__).parent.parent
 LARGE: Final = 500_000  # URLs. With fewer, the whole file takes only seconds longer than the brief one.
 
-
-def prepare(snapshot: Path, earlier: Sequence[Point] = (), withheld: Withheld | None = None) -> Path:
-    """The path of the whole file."""
-    [path] = stages(snapshot, earlier, withheld, large=math.inf)
-    return path
+_under_way: Final[WeakValueDictionary[Path, Source]] = WeakValueDictionary()  # In this process, by folder.
 
 
 def stages(
-    snapshot: Path, earlier: Sequence[Point] = (), withheld: Withheld | None = None, *, large: float = LARGE
+    snapshot: Path, earlier: Sequence[Point] = (), withheld: Withheld | None = None, *, large: int = LARGE
 ) -> Iterator[Path]:
     """Each file once it is ready, in the folder `site` beside the snapshot's. An interrupted one is carried on."""
     snapshot = snapshot.resolve()
     withheld = Withheld.around(snapshot) if withheld is None else withheld
     folder = (snapshot.parent if snapshot.name.startswith(".version-") else snapshot).parent / "site"
     path = folder / f"site-{_key(snapshot, earlier, withheld)}.duckdb"
+    if outdated := _under_way.get(folder):  # It is for opt-outs that have changed since, and holds the lock.
+        outdated.abandon()
+    if (brief := path.with_suffix(".brief")).exists():
+        yield brief
     if not path.exists():
         with writing_to(folder), (folder / ".lock").open("w") as lock:
             fcntl.flock(lock, fcntl.LOCK_EX)
@@ -50,6 +50,7 @@ def stages(
                         stale.unlink()
                 try:
                     with Source(snapshot, withheld=withheld) as source:
+                        _under_way[folder] = source
                         yield from _make(path, source, earlier, large)
                 except duckdb.IOException as error:
                     cause = str(error).splitlines()[0]
@@ -58,19 +59,17 @@ def stages(
     yield path
 
 
-def _make(path: Path, source: Source, earlier: Sequence[Point], large: float) -> Iterator[Path]:
+def _make(path: Path, source: Source, earlier: Sequence[Point], large: int) -> Iterator[Path]:
     draft, brief, brief_draft = map(path.with_suffix, (".draft", ".brief", ".brief-draft"))
     source.copy_results(draft, earlier)
-    if source.urls >= large:
-        if not brief.exists():
-            Path(f"{brief_draft}.wal").unlink(missing_ok=True)  # That of an interrupted one would be replayed.
-            shutil.copy(draft, brief_draft)
-            source.copy_rows(brief_draft, is_brief=True)
-            brief_draft.replace(brief)
-        yield brief
+    if source.urls >= large and not brief.exists():
+        Path(f"{brief_draft}.wal").unlink(missing_ok=True)  # That of an interrupted one would be replayed.
+        shutil.copy(draft, brief_draft)
+        source.copy_rows(brief_draft, is_brief=True)
+        yield brief_draft.replace(brief)
     source.copy_rows(draft, is_brief=False)
-    draft.replace(path)
     brief.unlink(missing_ok=True)
+    draft.replace(path)
 
 
 def _key(snapshot: Path, earlier: Sequence[Point], withheld: Withheld) -> str:

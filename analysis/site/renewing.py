@@ -1,14 +1,13 @@
 """Move a running site on to a newer file. No page is served from one that was prepared for other opt-outs."""
 
 import atexit
-import io
 import os
-import sys
 import threading
 from collections.abc import Callable, Iterable, Iterator
 from typing import Final
 from wsgiref.types import StartResponse, WSGIApplication, WSGIEnvironment
 
+import duckdb
 from werkzeug.wrappers import Response
 
 from netcensus.files.terminal import say
@@ -82,6 +81,8 @@ class Staged:
             for site in sites:
                 self._site = site
                 say("The query page is ready.")
+        except duckdb.InterruptException:
+            pass  # The opt-outs have changed, or the command is ending.
         except Exception as error:
             say(f"The query page stays closed until the next start. {error}")
 
@@ -89,7 +90,6 @@ class Staged:
 def exit_if_preparing() -> None:
     """Python's own exit would end such a thread inside DuckDB, which aborts. The next start carries its file on."""
     if any(thread.name == _PREPARING for thread in threading.enumerate()):
-        sys.stderr = io.StringIO()  # The thread would report its interruption as a failure.
         atexit._run_exitfuncs()  # They remove its scratch files.
         os._exit(0)
 

@@ -1,6 +1,6 @@
-"""Work of Scrapy's that a census does not need, left out wherever no user's component could tell.
+"""Work of Scrapy's that a census does not need, left out unless a user's setting or component may rely on it.
 
-Together it is about a tenth of a crawl of small pages. It overrides private methods, so pyproject.toml bounds Scrapy.
+It overrides private methods, so pyproject.toml bounds Scrapy's version.
 """
 
 from collections.abc import AsyncIterator, Iterable
@@ -30,11 +30,12 @@ class Signals(SignalManager):
 
 
 class Downloader(downloader.Downloader):
-    """The dispatcher has paced a request already. It waits in a slot only for a user who counts on slots."""
+    """The dispatcher has paced a request already. Scrapy's slots are only for a user's delays and components."""
 
     def __init__(self, crawler: Crawler) -> None:
         super().__init__(crawler)
-        self._has_slots = bool(self._delay or self.per_slot_settings or self.middleware.middlewares)
+        added = (self.settings.getdict(kind) for kind in ("DOWNLOADER_MIDDLEWARES", "SPIDER_MIDDLEWARES", "EXTENSIONS"))
+        self._has_slots = bool(self._delay or self.per_slot_settings or any(added))
 
     async def _enqueue_request(self, request: Request) -> Response:
         of_slots = signals.request_reached_downloader, signals.response_downloaded, signals.request_left_downloader

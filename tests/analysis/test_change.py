@@ -12,9 +12,9 @@ from netcensus.analysis.language import Language
 from netcensus.analysis.pages import Pages
 from netcensus.analysis.site.app import create_app
 from netcensus.analysis.site.database import SiteDatabase
-from netcensus.analysis.site.prepare import prepare
 from netcensus.demo.expected import date_of, unique, visits
 from tests.analysis.snapshots import page, write_snapshot
+from tests.support.sites import prepare
 
 DAY = 86_400
 START = 20_000  # The day on which the visits begin, counted from 1970.

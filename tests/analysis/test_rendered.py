@@ -12,7 +12,6 @@ from netcensus.analysis.census import Census
 from netcensus.analysis.report import write_report
 from netcensus.analysis.site.app import create_app
 from netcensus.analysis.site.database import SiteDatabase
-from netcensus.analysis.site.prepare import prepare
 from netcensus.analysis.summary import summary_json
 from netcensus.rules.opt_outs import parse_target
 from netcensus.snapshot import extra_tables
@@ -21,6 +20,7 @@ from netcensus.snapshot.export import export
 from netcensus.snapshot.withheld import Withheld
 from netcensus.storage.workspace import Workspace
 from tests.analysis.snapshots import page, write_snapshot
+from tests.support.sites import prepare
 
 # The rule for contacts would take its digits for a telephone number.
 JPEG = "/9j/4AAQ/+351912345678/AAA=="

@@ -4,10 +4,10 @@ import pytest
 
 from netcensus.analysis.site.app import create_app
 from netcensus.analysis.site.database import SiteDatabase
-from netcensus.analysis.site.prepare import prepare
 from netcensus.errors import UsageError
 from netcensus.launch import preparing, sampling
 from netcensus.storage.workspace import Workspace
+from tests.support.sites import prepare
 from tests.support.web import html, reply
 
 DOMAINS = [f"d{number}.pt" for number in range(20)]

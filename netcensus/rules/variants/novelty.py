@@ -22,7 +22,7 @@ _FEW_NUMBERS: Final = 8
 _NEW_FIGURES: Final = 3
 _MOST_TEXT_FOR_FIGURES: Final = 20_000
 _QUOTES: Final = "\"'«»“”:,"
-_TIME: Final = re.compile(r"[0-9](?<![\d:].)\d?[:h]\d\d(?![\d:])")  # Four times faster than with the look first.
+_TIME: Final = re.compile(r"\d(?<![\d:].)\d?[:h]\d\d(?![\d:])")  # A search is faster if it begins with the digit.
 _TALLY: Final = re.compile(r"\(\d+\)")  # Beside a filter.
 
 
@@ -61,7 +61,8 @@ def learn(keys: Keys, page: ParsedPage, *, is_doubted: bool, echoes: Collection[
         for word in without_accents(page.columns["title"] or "").lower().split()
         if word.strip(_QUOTES) not in echoes
     ]
-    bag = sum(map(xxh3_64_intdigest, page.text[:MAX_TEXT].encode(errors="replace").split()))  # In any order.
+    words = " ".join(page.text[:MAX_TEXT].split()).encode(errors="replace").split()
+    bag = sum(map(xxh3_64_intdigest, words))  # The same in any order.
     phrases: list[Iterable[str]] = [
         ["title", *title],
         ["bag", str(bag)],

@@ -23,6 +23,7 @@ from netcensus.storage.store.mongo_schema import PENDING_INDEX, WITHDRAWN, Colle
 DURABLE: Final = WriteConcern("majority", j=True)
 ABANDONED_AFTER: Final = 3600.0
 
+_MOST_READINGS: Final = 4
 _READ_BACK: Final = (*Entry._fields, "outcome", "history", "overflows")
 
 Sums = Counter[tuple[str, str]]
@@ -76,11 +77,13 @@ class Tally:
             raise
 
     def counts(self) -> dict[str, dict[str, int]]:
-        sums = self._added_up()
         # The writers are not all read at one moment, and a crawl ends on this answer. So the rows have the last word.
-        waiting = {stratum for stratum in {stratum for stratum, _ in sums} if self._pending_stratum(stratum)}
-        if any(sums[stratum, "pending"] for stratum, _ in sums if stratum not in waiting):
-            sums = self._added_up()  # The last rows settled meanwhile, and a budget must not take them for unspent.
+        # Where they have settled since the sums were read, a budget would take them for unspent: read both again.
+        for _ in range(_MOST_READINGS):
+            sums = self._added_up()
+            waiting = set(filter(self._pending_stratum, {stratum for stratum, _ in sums}))
+            if not any(sums[stratum, "pending"] for stratum, _ in sums if stratum not in waiting):
+                break
         for stratum in {stratum for stratum, _ in sums}:
             sums[stratum, "pending"] = max(1, sums[stratum, "pending"]) if stratum in waiting else 0
         is_waiting = any(count for (_, outcome), count in sums.items() if outcome == "pending")

@@ -8,10 +8,10 @@ from netcensus.analysis.language import Language
 from netcensus.analysis.pages import Pages
 from netcensus.analysis.site.app import create_app
 from netcensus.analysis.site.database import SiteDatabase
-from netcensus.analysis.site.prepare import prepare
 from tests.analysis.enrich.pages import page_of
 from tests.analysis.enrich.support import enriched, enriched_snapshot
 from tests.analysis.snapshots import page, url
+from tests.support.sites import prepare
 
 EN = (
     "<p>This chapter explains how the program reads its files, and what you should do when one of them is missing. " * 3

@@ -9,10 +9,10 @@ from netcensus.analysis.language import Language
 from netcensus.analysis.pages import Pages
 from netcensus.analysis.site.app import create_app
 from netcensus.analysis.site.database import SiteDatabase
-from netcensus.analysis.site.prepare import prepare
 from tests.analysis.enrich.pages import page_of
 from tests.analysis.enrich.prose import EN, PT
 from tests.analysis.enrich.support import enriched_snapshot
+from tests.support.sites import prepare
 
 pytestmark = pytest.mark.slow
 

@@ -8,10 +8,10 @@ from netcensus.analysis.enrich.language_model import LanguageModel
 from netcensus.analysis.enrich.languages import are_foreign, code_of, detect, guesses
 from netcensus.analysis.site.app import create_app
 from netcensus.analysis.site.database import SiteDatabase
-from netcensus.analysis.site.prepare import prepare
 from tests.analysis.enrich.pages import page_of
 from tests.analysis.enrich.prose import EN, ES, GL, HE, PT
 from tests.analysis.enrich.support import enriched, enriched_snapshot
+from tests.support.sites import prepare
 
 
 def row_of(html, **more):

@@ -7,9 +7,9 @@ from netcensus.analysis.census import Census
 from netcensus.analysis.enrich.analyses.spelling import Spelling
 from netcensus.analysis.site.app import create_app
 from netcensus.analysis.site.database import SiteDatabase
-from netcensus.analysis.site.prepare import prepare
 from tests.analysis.enrich.pages import page_of
 from tests.analysis.enrich.support import enriched_snapshot
+from tests.support.sites import prepare
 
 TEXT = "A biblioteca municipal está aberta todos os dias, e os leitores podem levar para casa os livros que quiserem. "
 SOUND = f'<!DOCTYPE html><html lang="pt"><meta charset="utf-8"><title>Livros</title><p>{TEXT * 3}'

@@ -12,13 +12,13 @@ from netcensus.analysis.enrich import choosing, states
 from netcensus.analysis.enrich.analyses.words import WordsAnalysis
 from netcensus.analysis.enrich.run import enrich
 from netcensus.analysis.search.index import Index
-from netcensus.analysis.site.prepare import prepare
 from netcensus.errors import UsageError
 from netcensus.snapshot.export import export
 from netcensus.snapshot.parquet import take
 from netcensus.storage.workspace import Workspace
 from tests.analysis.enrich.archives import PROBE, add_pages, create, pages_read
 from tests.support.census import CHECKOUT, wait_until
+from tests.support.sites import prepare
 
 
 @pytest.fixture(autouse=True)

@@ -11,11 +11,11 @@ from netcensus.analysis.enrich.analyses.spelling import Spelling
 from netcensus.analysis.enrich.proofreading import Proofreader
 from netcensus.analysis.site.app import create_app
 from netcensus.analysis.site.database import SiteDatabase
-from netcensus.analysis.site.prepare import prepare
 from tests.analysis.enrich.pages import page_of
 from tests.analysis.enrich.prose import EN, ES, PT
 from tests.analysis.enrich.support import enriched, enriched_snapshot
 from tests.support.dictionaries import find_dictionaries
+from tests.support.sites import prepare
 
 
 @pytest.fixture(scope="module")

@@ -22,13 +22,13 @@ from netcensus.analysis.search.query import phrases_of
 from netcensus.analysis.search.snippets import highlighted, plain, snippet
 from netcensus.analysis.site.app import create_app
 from netcensus.analysis.site.database import SiteDatabase
-from netcensus.analysis.site.prepare import prepare
 from netcensus.analysis.site.templating import SCRIPT
 from netcensus.cli import app
 from netcensus.cli import search as command
 from netcensus.storage.workspace import Workspace
 from tests.analysis.enrich.pages import page_of
 from tests.analysis.enrich.support import enriched, enriched_snapshot
+from tests.support.sites import prepare
 
 PT = "<p>Esta é uma das que nós temos para {} e que também não foi muito para eles, mas já está aqui com ela.</p>"
 EN = "<p>This is one of those that we have had for {} and it has not been there with them since then.</p>"

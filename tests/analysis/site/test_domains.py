@@ -10,10 +10,10 @@ from parsel import Selector
 from netcensus.analysis.site.app import create_app
 from netcensus.analysis.site.database import SiteDatabase
 from netcensus.analysis.site.listings import CHOICES
-from netcensus.analysis.site.prepare import prepare
 from netcensus.snapshot.columnar import arrow_schema
 from netcensus.snapshot.withheld import Withheld
 from tests.analysis.snapshots import HOSTS, RESOURCES, write_snapshot
+from tests.support.sites import prepare
 
 pytestmark = pytest.mark.slow
 

@@ -11,11 +11,11 @@ import pytest
 from netcensus.analysis import providers
 from netcensus.analysis.site.app import create_app
 from netcensus.analysis.site.database import SiteDatabase
-from netcensus.analysis.site.prepare import prepare
 from netcensus.analysis.site.refusal import Refusal
 from netcensus.analysis.site.sandbox import Limits, Sandbox
 from netcensus.snapshot.columnar import arrow_schema
 from tests.analysis.snapshots import HOSTS, RESOURCES, page, url, write_snapshot
+from tests.support.sites import prepare
 
 pytestmark = pytest.mark.slow
 

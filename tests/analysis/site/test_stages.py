@@ -3,6 +3,8 @@
 import re
 import threading
 from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 from urllib.parse import urljoin, urlsplit
 
 import duckdb
@@ -10,6 +12,7 @@ import pytest
 from parsel import Selector
 from werkzeug.test import Client
 
+from netcensus.analysis.site import prepare
 from netcensus.analysis.site.app import create_app
 from netcensus.analysis.site.copying import SHOWN
 from netcensus.analysis.site.database import SiteDatabase
@@ -85,6 +88,22 @@ def test_a_start_after_an_interruption_has_the_brief_file_already(snapshot, caps
     assert next(second) == brief
     assert "Preparing" not in capsys.readouterr().err
     assert [path.suffix for path in second] == [".duckdb"]
+
+
+def test_a_second_server_is_given_the_brief_file_while_the_first_works(snapshot):
+    with closing(stages(snapshot, withheld=WITHHELD, large=1)) as first:
+        assert next(first) == next(stages(snapshot, withheld=WITHHELD, large=1))
+
+
+def test_a_new_opt_out_does_not_wait_for_the_file_that_it_outdates(snapshot):
+    outdated = stages(snapshot, withheld=Withheld(), large=1)
+    next(outdated)
+    with ThreadPoolExecutor() as pool, closing(outdated):
+        renewed = pool.submit(list, stages(snapshot, withheld=WITHHELD, large=1))
+        wait_until(lambda: prepare._under_way[snapshot.parent / "site"]._is_abandoned)
+        with pytest.raises(duckdb.InterruptException):
+            next(outdated)
+    assert list((snapshot.parent / "site").glob("site-*")) == renewed.result()[1:]
 
 
 def test_a_small_census_has_only_the_whole_file(snapshot):

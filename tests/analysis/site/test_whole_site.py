@@ -5,9 +5,9 @@ from parsel import Selector
 
 from netcensus.analysis.site.app import create_app
 from netcensus.analysis.site.database import SiteDatabase
-from netcensus.analysis.site.prepare import prepare
 from tests.analysis.snapshots import page, write_snapshot
 from tests.analysis.test_link_cases import snapshot  # noqa: F401
+from tests.support.sites import prepare
 
 pytestmark = pytest.mark.slow
 

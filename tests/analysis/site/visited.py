@@ -2,11 +2,11 @@
 
 from netcensus.analysis.site.app import create_app
 from netcensus.analysis.site.database import SiteDatabase
-from netcensus.analysis.site.prepare import prepare
 from netcensus.analysis.site.sandbox import Limits
 from netcensus.rules.opt_outs import parse_target
 from netcensus.snapshot.withheld import Withheld
 from tests.analysis.snapshots import page, url, write_snapshot
+from tests.support.sites import prepare
 
 ACCENTED, SHY = "www.câmara-évora.pt", "tímido.pt"
 CODED, SHY_CODED = (name.encode("idna").decode() for name in (ACCENTED, SHY))

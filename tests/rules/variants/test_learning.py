@@ -105,3 +105,19 @@ def test_many_keys_are_learnt_at_once(size):
     keys = Keys(keys.pack())
     assert keys.holds_each(known).all()
     assert keys.holds_each(unknown).mean() < 0.01
+
+
+@pytest.mark.parametrize("space", [" ", "\xa0", "\u3000"])
+def test_the_same_words_in_another_order_are_a_reordering(space):
+    keys = Keys()
+    texts = (space.join(words.split()) for words in ("mel cera favo", "favo mel cera", "favo mel cera cera"))
+    pages = [novelty.learn(keys, read_page(f"<p>{text}"), is_doubted=False) for text in texts]
+    assert [page.is_reordering for page in pages] == [False, True, False]
+
+
+@pytest.mark.parametrize("digits", ["0123456789", "۰۱۲۳۴۵۶۷۸۹"])
+def test_a_timetable_is_new_by_its_times(digits):
+    keys, timetable = Keys(), "<p>Lisboa {0}:10 Coimbra {0}:20 Porto {0}:30"
+    texts = (timetable.format(hour).translate(str.maketrans("0123456789", digits)) for hour in (8, 9, 9))
+    pages = [novelty.learn(keys, read_page(text), is_doubted=False) for text in texts]
+    assert [page.has_new_figures for page in pages] == [True, True, False]
