@@ -1,6 +1,6 @@
 """Make, once for a snapshot, the DuckDB file that the site reads.
 
-Most of that time goes to the links, requests and columns that only visitors' SQL reads. So a large census first gets a
+Half of that time goes to the links, requests and columns that only visitors' SQL reads. So a large census first gets a
 *brief* file without them, from which every other page is served meanwhile.
 """
 
